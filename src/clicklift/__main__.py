@@ -1,0 +1,3 @@
+from clicklift.cli.app import main
+
+main()

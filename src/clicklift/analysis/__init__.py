@@ -1,0 +1,1 @@
+"""From an experiment's counts to what the campaign caused."""

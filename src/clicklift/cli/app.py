@@ -1,0 +1,50 @@
+"""The `clicklift` command."""
+
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+from clicklift.errors import ClickliftError
+from clicklift.version import __version__
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+_COMMANDS = {
+    "analyze": "Estimate what a campaign caused, from counts, a user table or logs.",
+    "counts": "Reduce logs or a user table to a small counts table.",
+    "ctr": "Estimate ads' click rates, and which ad is best.",
+    "forecast": "Forecast the clicks and cost of the next impressions.",
+    "plan": "Find the users, lift or power of a test.",
+    "assign": "Put ids into arms by a salted hash.",
+    "simulate": "Write an experiment whose truth is known.",
+    "validate": "Repeat the paper's validation study (its Figure 2).",
+    "calibrate": "Measure each estimate's bias, coverage and width at your own rates.",
+}
+
+app = App(
+    name="clicklift",
+    help="What your ads caused, and how much of it came through clicks.",
+    version=__version__,
+    default_parameter=Parameter(negative=()),
+    result_action="return_value",
+    suppress_keyboard_interrupt=False,
+)
+for position, (name, summary) in enumerate(_COMMANDS.items()):
+    app.command(f"clicklift.cli.{name}:{name}", name=name, help=summary, sort_key=position)
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command, and return its exit status."""
+    try:
+        return int(app(list(arguments), exit_on_error=False, print_error=False) or 0)
+    except (ClickliftError, CycloptsError) as error:
+        print(f"clicklift: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED
+
+
+def main() -> None:
+    sys.exit(run(sys.argv[1:]))

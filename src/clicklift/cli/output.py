@@ -1,0 +1,48 @@
+"""The flags and the exit status that commands share."""
+
+import shlex
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from clicklift.files import StrPath, check_destination
+from clicklift.render.result import Result
+
+CHECK_FAILED = 1
+
+
+@Parameter(name="*", group="Output")
+@dataclass(frozen=True, kw_only=True)
+class Output:
+    """Where a result goes.
+
+    Parameters
+    ----------
+    json
+        Print JSON instead of text.
+    output
+        Also write a file: .html, .md, .csv, .json, .png or .svg. May be repeated.
+    """
+
+    json: bool = False
+    output: Annotated[tuple[Path, ...], Parameter(alias="-o", show_default=False)] = ()
+
+    def check(self, inputs: Iterable[StrPath] = ()) -> None:
+        """Refuse an unusable destination. Call this before any long work."""
+        sources = list(inputs)
+        for path in self.output:
+            check_destination(path, sources)
+
+    def emit(self, result: Result) -> int:
+        """Write and print a result, and return the exit status."""
+        for path in self.output:
+            result.save(path, command=shlex.join(["clicklift", *sys.argv[1:]]))
+        print(result.to_json() if self.json else result)
+        return CHECK_FAILED if any(check.status == "fail" for check in result.checks) else 0
+
+
+TO_TERMINAL = Output()

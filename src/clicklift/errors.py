@@ -1,0 +1,34 @@
+"""The errors that users see. Each message gives the place, the value and the fix."""
+
+from collections.abc import Iterable
+from importlib import import_module
+from importlib.util import find_spec
+from types import ModuleType
+
+
+class ClickliftError(Exception):
+    """Anything that clicklift refuses or cannot finish."""
+
+
+class InputError(ClickliftError, ValueError):
+    """The data or an option cannot be used as given."""
+
+
+def did_you_mean(typed: str, choices: Iterable[str]) -> str:
+    """Return ` Did you mean 'x'?` for the nearest choice, or nothing."""
+    from difflib import get_close_matches
+
+    by_folded = {choice.casefold(): choice for choice in choices}
+    nearest = get_close_matches(typed.casefold(), by_folded, n=1)
+    return f" Did you mean '{by_folded[nearest[0]]}'?" if nearest else ""
+
+
+def import_extra(module: str, *, extra: str) -> ModuleType:
+    """Import an optional library, or say how to install it."""
+    package = module.partition(".")[0]
+    if find_spec(package) is None:
+        raise ClickliftError(
+            f"This needs {package}. Install it with 'pip install {package}', "
+            f"or install clicklift with its '{extra}' extra."
+        )
+    return import_module(module)

@@ -1,0 +1,1 @@
+"""Checks on whether a result should be believed."""

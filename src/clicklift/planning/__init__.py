@@ -1,0 +1,1 @@
+"""Before the test: size, assignment and simulation."""

@@ -1,0 +1,1 @@
+"""Click rates and cost forecasts."""

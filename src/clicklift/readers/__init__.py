@@ -1,0 +1,1 @@
+"""Files and frames to aggregates. User rows never leave the engine."""

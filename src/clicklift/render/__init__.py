@@ -1,0 +1,1 @@
+"""Displays of results. Nothing here estimates anything."""

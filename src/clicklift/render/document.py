@@ -1,0 +1,62 @@
+"""What a result says, apart from how it looks. Every display is drawn from one Document."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from clicklift.render.charts import Chart
+from clicklift.render.units import Unit, Value
+from clicklift.values.checks import Check
+
+
+class Row(NamedTuple):
+    """One figure. `key` is its dotted path in the JSON; a withheld value is None, with a note."""
+
+    key: str
+    label: str
+    value: Value
+    unit: Unit
+    note: str = ""
+
+
+class Column(NamedTuple):
+    """One value an item. Estimates may also come as an (n, 3) array of median, low and high."""
+
+    key: str
+    label: str
+    values: Any
+    unit: Unit
+
+
+class Table(NamedTuple):
+    """Items such as ads or segments. Displays show the first ones; CSV and pandas hold all."""
+
+    key: str  # what the items are, in the plural
+    columns: Sequence[Column]  # the first names the item
+    order: Any = None  # positions of the items in display order, if not as given
+
+
+@dataclass(frozen=True)
+class Section:
+    """A titled part of the answer. Charts are built only by the displays that draw them."""
+
+    title: str
+    rows: Sequence[Row] = ()
+    table: Table | None = None
+    notes: Sequence[str] = ()
+    charts: Sequence[Callable[[], Chart]] = ()
+    in_terminal: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Document:
+    """The answer in a sentence, then the checks, then the sections in reading order."""
+
+    title: str
+    verdict: str
+    checks: Sequence[Check]
+    sections: Sequence[Section]
+    headline: Sequence[Row] = ()  # the three or four rows that decide the verdict
+    level: float | None = None  # of the intervals
+    settings: Mapping[str, object] = field(default_factory=dict)  # the options that reproduce it
+    records: Table | None = None  # what CSV and pandas hold, if not one line a figure

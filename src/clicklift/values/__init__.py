@@ -1,0 +1,1 @@
+"""Small immutable values that every layer shares."""

@@ -1,0 +1,84 @@
+"""Defaults and validation for the options that several commands share."""
+
+import math
+import re
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+from clicklift.errors import InputError
+
+DEFAULT_LEVEL = 0.9
+DEFAULT_SEED = 0
+JEFFREYS = (0.5, 0.5)
+MAX_COUNT = 10**13
+
+_COUNT = r"\d{1,3}(?:,\d{3})+|\d+(?:_\d+)*|\d+(?:\.\d+)?[eE]\+?\d{1,2}|\d+\.0{1,2}"
+_RATIO = re.compile(rf"\s*({_COUNT})\s*/\s*({_COUNT})\s*", re.ASCII)
+
+
+def number(value: Any, name: str, *, low: float = -math.inf, high: float = math.inf) -> float:
+    """Return a finite number within [low, high]."""
+    if isinstance(value, bool) or not isinstance(value, Real | Decimal):
+        raise InputError(f"{name} is {value!r}. Give a number.")
+    if not math.isfinite(value):
+        raise InputError(f"{name} is {value}. Give a finite number.")
+    if not low <= float(value) <= high:
+        limit = f"at least {low:,.15g}" if float(value) < low else f"at most {high:,.15g}"
+        raise InputError(f"{name} is {value}. It must be {limit}.")
+    return float(value)
+
+
+def positive(value: Any, name: str) -> float:
+    """Return a finite number above zero."""
+    if number(value, name) <= 0:
+        raise InputError(f"{name} is {value}. It must be above zero.")
+    return float(value)
+
+
+def fraction(value: Any, name: str) -> float:
+    """Return a number strictly between 0 and 1."""
+    if not 0 < number(value, name) < 1:
+        raise InputError(f"{name} is {value}. Give a fraction between 0 and 1, as 0.9 for 90%.")
+    return float(value)
+
+
+def whole(value: Any, name: str, *, low: int = 0, high: int = MAX_COUNT) -> int:
+    """Return a count. A fractional value is refused, never rounded."""
+    number(value, name, low=low, high=high)
+    if value != int(value):
+        raise InputError(f"{name} is {value}. Give a whole number.")
+    return int(value)
+
+
+def interval_level(value: Any) -> float:
+    """Return a level whose tails the estimators can resolve."""
+    return number(fraction(value, "level"), "level", low=0.5, high=0.999)
+
+
+def random_seed(value: Any) -> int:
+    """Return a seed that NumPy accepts."""
+    return whole(value, "seed", high=2**63)
+
+
+def beta_prior(value: Any) -> tuple[float, float]:
+    """Return the two shapes of a Beta prior, from a pair or from the text `A,B`."""
+    try:
+        alpha, beta = (float(x) for x in (value.split(",") if isinstance(value, str) else value))
+    except (TypeError, ValueError):
+        raise InputError(f"prior is {value!r}. Give two numbers, as 0.5,0.5.") from None
+    return positive(alpha, "The prior's first shape"), positive(beta, "The prior's second shape")
+
+
+def parse_ratio(text: str, name: str) -> tuple[int, int]:
+    """Read `X/N` as events and trials."""
+    match = _RATIO.fullmatch(text)
+    if match is None:
+        raise InputError(f"{name} is {text!r}. Give two whole counts, events/trials, as 8/9807.")
+    events, trials = (whole(Decimal(part.replace(",", "")), name) for part in match.groups())
+    if events > trials:
+        raise InputError(
+            f"{name} is {text}: {events:,} events in only {trials:,} trials. "
+            "Put the events first, as 8/9807."
+        )
+    return events, trials
