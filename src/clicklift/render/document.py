@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from clicklift.render.charts import Chart
-from clicklift.render.units import Unit, Value
-from clicklift.values.checks import Check
+from clicklift.render.units import Unit, Value, percent
+from clicklift.values.checks import Check, Status
 
 
 class Row(NamedTuple):
@@ -26,6 +26,7 @@ class Column(NamedTuple):
     label: str
     values: Any
     unit: Unit
+    shown: bool = True  # if not, only CSV and pandas hold it
 
 
 class Table(NamedTuple):
@@ -34,6 +35,7 @@ class Table(NamedTuple):
     key: str  # what the items are, in the plural
     columns: Sequence[Column]  # the first names the item
     order: Any = None  # positions of the items in display order, if not as given
+    whole: bool = False  # never cut to its top; for tables whose length users cannot raise
 
 
 @dataclass(frozen=True)
@@ -60,3 +62,29 @@ class Document:
     level: float | None = None  # of the intervals
     settings: Mapping[str, object] = field(default_factory=dict)  # the options that reproduce it
     records: Table | None = None  # what CSV and pandas hold, if not one line a figure
+
+    def checks_that(self, *statuses: Status) -> list[Check]:
+        """List the checks with these statuses, in the order of the statuses."""
+        return [check for status in statuses for check in self.checks if check.status == status]
+
+    @property
+    def headline_only(self) -> list[Row]:
+        """The headline rows that no section repeats."""
+        keys = {row.key for section in self.sections for row in section.rows}
+        return [row for row in self.headline if row.key not in keys]
+
+    @property
+    def level_note(self) -> str:
+        return f"Intervals are at the {percent(self.level)} level." if self.level else ""
+
+
+STATUS_WORDS: Mapping[Status, str] = {
+    "fail": "Failed",
+    "warn": "Warning",
+    "not_checked": "Not checked",
+    "pass": "Passed",
+}
+
+
+def check_title(check: Check) -> str:
+    return check.name.replace("_", " ")

@@ -7,7 +7,7 @@ from typing import Any
 from clicklift.files import StrPath, replacing
 from clicklift.render.document import Document
 from clicklift.render.plain import SCHEMA, plain
-from clicklift.render.terminal import to_text
+from clicklift.render.terminal import for_stdout
 from clicklift.values.checks import Check
 
 
@@ -33,4 +33,4 @@ class Result(ABC):
             scratch.write_text(self.to_json() + "\n", encoding="utf-8")
 
     def __repr__(self) -> str:
-        return to_text(self.document())
+        return for_stdout(self.document())
