@@ -1,0 +1,47 @@
+"""The `simulate` command."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from clicklift.cli.output import Output
+from clicklift.planning import simulate as library
+from clicklift.planning.synthetic.scenario import Form, Format, Scenario
+from clicklift.values.options import DEFAULT_SEED
+
+_USUAL = Scenario()
+
+
+def simulate(
+    form: Form = "counts",
+    *,
+    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    format: Format = "csv",
+    seed: int = DEFAULT_SEED,
+    json: bool = False,
+    scenario: Annotated[Scenario, Parameter(name="*", group="The truth")] = _USUAL,
+) -> int:
+    """Write an experiment whose truth is known, and print the command that reads it.
+
+    ```
+    clicklift simulate logs -o demo
+    clicklift simulate users -o no-effect --lift 0 --users 1000000 --format parquet
+    ```
+
+    Parameters
+    ----------
+    form
+        A counts table, a row per user, raw logs, or a report with a row per ad and day.
+    output
+        The folder to write in, with truth.json. Without it, counts are only printed.
+    format
+        The files' format.
+    seed
+        One seed gives one experiment, whichever form it is written in.
+    json
+        Print JSON instead of text.
+    """
+    result = library.simulate(form, output=output, format=format, seed=seed, **asdict(scenario))
+    return Output(json=json).emit(result)

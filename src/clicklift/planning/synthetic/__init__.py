@@ -1,0 +1,1 @@
+"""Invented experiments and ad reports, and the files that hold them."""
