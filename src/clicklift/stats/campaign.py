@@ -1,0 +1,62 @@
+"""The campaign's effect: two independent rates, with no sign constraint."""
+
+from typing import NamedTuple
+
+from clicklift.stats.beta import prob_greater
+from clicklift.stats.experiments import Experiments, Prior, Rate
+from clicklift.stats.points import Points
+from clicklift.stats.quantiles import signed_interval
+from clicklift.values.arrays import Floats
+from clicklift.values.options import JEFFREYS
+
+
+class Contrast(NamedTuple):
+    """One rate against another. Effect and lift have one interval an experiment."""
+
+    effect: Floats
+    lift: Floats
+    prob_positive: Floats
+
+
+def prob_higher(rate: Rate, baseline: Rate, prior: Prior = JEFFREYS) -> Floats:
+    """Return the posterior probability that `rate` is above `baseline`. It needs no draws."""
+    return prob_greater(*rate.posterior(prior), *baseline.posterior(prior))
+
+
+def summarise(rate: Floats, baseline: Floats, prob_positive: Floats, level: float) -> Contrast:
+    """Turn two rates' draws into intervals that agree with `prob_positive`."""
+    effect = rate - baseline
+    return Contrast(
+        signed_interval(effect, level, prob_positive),
+        signed_interval(effect / baseline, level, prob_positive),
+        prob_positive,
+    )
+
+
+def contrast_draws(
+    rate: Rate, baseline: Rate, points: Points, prior: Prior = JEFFREYS
+) -> tuple[Floats, Floats]:
+    return points.beta(0, *rate.posterior(prior)), points.beta(1, *baseline.posterior(prior))
+
+
+def contrast(
+    rate: Rate, baseline: Rate, points: Points, level: float, prior: Prior = JEFFREYS
+) -> Contrast:
+    draws = contrast_draws(rate, baseline, points, prior)
+    return summarise(*draws, prob_higher(rate, baseline, prior), level)
+
+
+def campaign_effect(
+    experiments: Experiments, points: Points, level: float, prior: Prior = JEFFREYS
+) -> Contrast:
+    return contrast(experiments.p1, experiments.p0, points, level, prior)
+
+
+def naive_contrasts(
+    experiments: Experiments, points: Points, level: float, prior: Prior = JEFFREYS
+) -> tuple[Contrast, Contrast]:
+    """Return Eq. 4.5: clickers against non-clickers, and against the control. Neither is causal."""
+    return (
+        contrast(experiments.theta11, experiments.theta01, points, level, prior),
+        contrast(experiments.theta11, experiments.p0, points, level, prior),
+    )
