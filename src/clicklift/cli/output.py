@@ -1,5 +1,6 @@
 """The flags and the exit status that commands share."""
 
+import os
 import shlex
 import sys
 from collections.abc import Iterable
@@ -9,8 +10,10 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from clicklift.errors import ClickliftError
 from clicklift.files import StrPath, check_destination
-from clicklift.render.result import Result
+from clicklift.render.result import Result, ending_of
+from clicklift.render.text import clean
 
 CHECK_FAILED = 1
 
@@ -35,14 +38,26 @@ class Output:
         """Refuse an unusable destination. Call this before any long work."""
         sources = list(inputs)
         for path in self.output:
+            ending_of(path)
             check_destination(path, sources)
 
     def emit(self, result: Result) -> int:
         """Write and print a result, and return the exit status."""
         for path in self.output:
             result.save(path, command=shlex.join(["clicklift", *sys.argv[1:]]))
-        print(result.to_json() if self.json else result)
+            print(f"Wrote {clean(path)}", file=sys.stderr)
+        _print(result.to_json() if self.json else str(result))
         return CHECK_FAILED if any(check.status == "fail" for check in result.checks) else 0
 
 
 TO_TERMINAL = Output()
+
+
+def _print(text: str) -> None:
+    try:
+        print(text, flush=True)
+    except OSError as error:
+        # Python flushes again as it exits, and would report the same fault with a traceback.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):  # a reader such as `head` has seen enough
+            raise ClickliftError(f"Cannot print the result: {error.strerror}.") from error

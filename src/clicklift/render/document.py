@@ -73,6 +73,9 @@ class Document:
         keys = {row.key for section in self.sections for row in section.rows}
         return [row for row in self.headline if row.key not in keys]
 
+    def charts(self) -> list[Chart]:
+        return [build() for section in self.sections for build in section.charts]
+
     @property
     def level_note(self) -> str:
         return f"Intervals are at the {percent(self.level)} level." if self.level else ""

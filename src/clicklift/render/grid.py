@@ -39,7 +39,8 @@ class Grid(NamedTuple):
         return f"The first {shown:,} of {self.total:,} {self.items}. {where}"
 
 
-def _value(item: Any) -> Value:
+def as_value(item: Any) -> Value:
+    """Read one item of a column, where a line of an array is an estimate or a range."""
     if isinstance(item, np.ndarray | list):
         return Estimate(*item) if len(item) == 3 else Range(*item)
     value: Value = item
@@ -70,7 +71,7 @@ def to_grid(table: Table, most: int, top: int | None = None) -> Grid:
     order = range(len(table.columns[0].values)) if table.order is None else table.order
     picked = order if table.whole or len(order) <= most else order[: top or most]
     columns = [column for column in table.columns if column.shown]
-    values = [[_value(column.values[position]) for position in picked] for column in columns]
+    values = [[as_value(column.values[position]) for position in picked] for column in columns]
     scales = _scales(columns, values)
     worded = [
         GridColumn(

@@ -1,0 +1,228 @@
+"""Charts in Matplotlib, for notebooks, slides and image files."""
+
+import io
+import warnings
+from collections.abc import Sequence
+from functools import cache
+from itertools import cycle
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.font_manager import get_font_names
+from matplotlib.lines import Line2D
+from matplotlib.transforms import ScaledTranslation
+
+from clicklift.errors import InputError, did_you_mean
+from clicklift.render.charts import Chart, Guide
+from clicklift.render.document import Document
+from clicklift.render.ruler import Ruler
+from clicklift.render.scenes import GRID, INK, MUTED, Bar, Bars, Traces, stage
+from clicklift.render.text import clean, wrap
+
+_WIDTH = 8.0  # inches
+_LINE = 0.2
+_FAILED = "#a61b1b"
+_MARKERS = "oDs^"
+# Matplotlib's own font has no Chinese, Japanese or Korean. These come with the usual systems.
+_WIDER_FONTS = ("Noto Sans CJK JP", "Arial Unicode MS", "Microsoft YaHei", "Malgun Gothic")
+
+Legend = list[tuple[Any, str]]
+
+
+def plot(document: Document, name: str | None, ax: Axes | None) -> Figure | Axes:
+    """Draw one chart and return its axes, or every chart and return their figure."""
+    charts = _charts(document, name)
+    if ax is not None:
+        _draw(stage(charts[0]), ax)
+        return ax
+    from matplotlib import pyplot
+
+    figure = pyplot.figure()
+    _fill(figure, charts, document, verdict=name is None)
+    return figure if name is None else figure.axes[0]
+
+
+def to_image(document: Document, kind: str) -> bytes:
+    """Return every chart, under the verdict, as one PNG or SVG."""
+    image, charts = io.BytesIO(), _charts(document, None)
+    # Text in an SVG stays text, and the same result gives the same bytes.
+    with mpl.rc_context({"svg.fonttype": "none", "svg.hashsalt": "clicklift"}):
+        figure = Figure()
+        _fill(figure, charts, document, verdict=True)
+        about = {"Title": clean(document.title), "Description": clean(document.verdict)}
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
+            figure.savefig(image, format=kind, dpi=150, metadata={**about, "Date": None})
+    return image.getvalue()
+
+
+def _charts(document: Document, name: str | None) -> list[Chart]:
+    charts = document.charts()
+    if not charts:
+        raise InputError("This result has no chart. Its figures are in the text, CSV and JSON.")
+    names = [chart.name for chart in charts]
+    if name is not None and name not in names:
+        raise InputError(
+            f"There is no chart named {name!r}.{did_you_mean(str(name), names)} "
+            f"This result has: {', '.join(names)}."
+        )
+    return [chart for chart in charts if name in (None, chart.name)]
+
+
+@cache
+def _fallback_fonts() -> list[str]:
+    return sorted(set(get_font_names()).intersection(_WIDER_FONTS))
+
+
+def _text(size: float = 9, color: str = INK) -> dict[str, Any]:
+    """Return the properties under which a text is drawn as typed, dollar signs and all."""
+    family = [*mpl.rcParams["font.family"], *_fallback_fonts()]
+    return {"size": size, "color": color, "family": family, "parse_math": False, "usetex": False}
+
+
+def _lines(text: str, width: int) -> str:
+    return "\n".join(wrap(text, width))
+
+
+def _fill(figure: Figure, charts: Sequence[Chart], document: Document, *, verdict: bool) -> None:
+    """Stack the charts. A picture travels alone, so it carries the checks that failed."""
+    scenes = [stage(chart) for chart in charts]
+    notices = [(f"Failed check: {c.message}", _FAILED) for c in document.checks_that("fail")]
+    notices += [(f"{document.verdict} {document.level_note}", INK)] * verdict
+    lines = [(line, colour) for text, colour in notices for line in wrap(clean(text), 92)]
+    heights = [0.42 * len(s.bars) + 0.4 if isinstance(s, Bars) else 2.6 for s in scenes]
+    heading = _LINE * (len(lines) + 1) if lines else 0
+    total = heading + sum(heights) + 1.3 * len(scenes)
+    figure.set_size_inches(_WIDTH, total)
+    figure.set_layout_engine("constrained", rect=(0, 0, 1, 1 - heading / total), h_pad=0.12)
+    for at, (line, colour) in enumerate(lines, start=1):
+        figure.text(0.015, 1 - _LINE * (at + 0.4) / total, line, **_text(10.5, colour))
+    # A subfigure each, so that one chart's long names do not narrow the others.
+    ratios = [height + 1.3 for height in heights]
+    panels = figure.subfigures(len(scenes), squeeze=False, height_ratios=ratios)
+    for scene, panel in zip(scenes, panels.flat, strict=True):
+        _draw(scene, panel.add_subplot(), panel)
+
+
+def _draw(scene: Bars | Traces, ax: Axes, panel: Any = None) -> None:
+    _rule(ax, "x", scene.x)
+    legend = _draw_bars(scene, ax) if isinstance(scene, Bars) else _draw_traces(scene, ax)
+    for at, guide in enumerate(scene.x_guides):
+        _draw_x_guide(guide, ax, scene.x, line=at)
+    style = {**_text(11), "weight": "bold"}
+    if panel is None:
+        ax.set_title(_lines(scene.title, 60), loc="left", pad=8 + 11 * len(scene.x_guides), **style)
+    else:
+        panel.suptitle(_lines(scene.title, 75), x=0.015, ha="left", **style)
+    ax.spines[["top", "right", "left"]].set_visible(False)
+    ax.spines["bottom"].set_color(MUTED)
+    ax.set_axisbelow(True)
+    if legend:
+        handles, labels = zip(*legend, strict=True)
+        box = ax.legend(
+            handles,
+            ["-"] * len(labels),  # Matplotlib would drop a name that starts with an underscore
+            loc="upper left",
+            bbox_to_anchor=(0, 0),
+            bbox_transform=ax.transAxes + ScaledTranslation(0, -0.45, ax.figure.dpi_scale_trans),
+            ncols=3 if max(map(len, labels)) < 24 else 2,
+            frameon=False,
+            fontsize=9,
+            borderaxespad=0,
+        )
+        for text, label in zip(box.get_texts(), labels, strict=True):
+            text.set(text=_lines(label, 40), **_text())
+
+
+def _rule(ax: Axes, side: str, ruler: Ruler) -> None:
+    ax.set(**{f"{side}scale": "log" if ruler.log else "linear"})
+    axis = ax.xaxis if side == "x" else ax.yaxis
+    places, labels = [tick.at for tick in ruler.ticks], [tick.label for tick in ruler.ticks]
+    axis.set_ticks(places, labels, **_text(color=MUTED))
+    axis.set_ticks([], minor=True)
+    axis.set_tick_params(length=0, pad=5)
+    axis.set_label_text(_lines(ruler.title, 70 if side == "x" else 36), **_text(color=MUTED))
+    axis.grid(color=GRID)
+    ax.set(**{f"{side}lim": (ruler.low, ruler.high)})
+
+
+def _draw_x_guide(guide: Guide, ax: Axes, ruler: Ruler, line: int) -> None:
+    ax.axvline(guide.at, color=INK, linewidth=0.9, dashes=(4, 3))
+    ax.annotate(
+        guide.label,
+        (guide.at, 1),
+        xycoords=("data", "axes fraction"),
+        xytext=(0, 3 + 11 * line),
+        textcoords="offset points",
+        ha="left" if ruler.fraction(guide.at) <= 0.5 else "right",
+        **_text(8.5),
+    )
+
+
+def _dot(bar: Bar) -> dict[str, Any]:
+    face = "white" if bar.hollow else bar.colour
+    return {"color": bar.colour, "marker": "D" if bar.role == "assumed" else "o", "mfc": face}
+
+
+def _draw_bars(scene: Bars, ax: Axes) -> Legend:
+    beside: dict[str, Any] = {"color": INK, "marker": "x", "markersize": 5, "linestyle": ""}
+    for at, bar in enumerate(scene.bars):
+        width, alpha = (9, 0.6) if bar.is_range else (2.2, 1)
+        ax.plot(
+            [bar.low, bar.high],
+            [at, at],
+            c=bar.colour,
+            lw=width,
+            alpha=alpha,
+            solid_capstyle="butt",
+        )
+        ax.plot(bar.mark, at, markersize=7, mew=1.6, **_dot(bar))
+        if scene.beside_label:
+            ax.plot(bar.beside, at, **beside)
+        for runs, end, arrow in (
+            (bar.runs_lower, scene.x.low, "<"),
+            (bar.runs_higher, scene.x.high, ">"),
+        ):
+            if runs:
+                ax.plot(end, at, marker=arrow, markersize=9, color=bar.colour, clip_on=False)
+        figure, per, interval = bar.wording
+        ax.annotate(
+            f"{figure} {per}" + (f"\n{interval}" if interval else ""),
+            (1, at),
+            xycoords=("axes fraction", "data"),
+            xytext=(10, 0),
+            textcoords="offset points",
+            va="center",
+            **_text(8.5),
+        )
+    ax.set_yticks(range(len(scene.bars)), [_lines(bar.label, 38) for bar in scene.bars], **_text())
+    ax.tick_params(axis="y", length=0, pad=8)
+    ax.set_ylim(max(len(scene.bars), 1) - 0.5, -0.5)
+    legend: Legend = [(Line2D([], [], **_dot(bar)), words) for words, bar in scene.meanings]
+    return legend + [(Line2D([], [], **beside), scene.beside_label)] * bool(scene.beside_label)
+
+
+def _draw_traces(scene: Traces, ax: Axes) -> Legend:
+    _rule(ax, "y", scene.y)
+    legend: Legend = []
+    for label, (colour, dashes), x, y, band in scene.traces:
+        drawn: list[Artist] = []
+        if band:
+            low, high = map(scene.y.clip, band)
+            drawn.append(ax.fill_between(x, low, high, color=colour, alpha=0.16, linewidth=0))
+        if y is not None:
+            marker = "o" if np.isfinite(y).sum() == 1 else ""
+            drawn += ax.plot(x, y, color=colour, lw=1.8, linestyle=(0, dashes), marker=marker)
+        legend += [(tuple(drawn), label)] * bool(label and drawn)
+    for guide in scene.y_guides:
+        ax.axhline(guide.at, color=INK, linewidth=0.9, dashes=(4, 3))
+        place = ax.get_yaxis_transform()
+        ax.text(1, guide.at, guide.label, transform=place, ha="right", va="bottom", **_text(8.5))
+    for point, marker in zip(scene.points, cycle(_MARKERS), strict=False):
+        [dot] = ax.plot(point.x, point.y, marker, color=INK, mec="white", markersize=8, zorder=4)
+        legend.append((dot, point.label))
+    return legend

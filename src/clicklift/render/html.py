@@ -1,0 +1,99 @@
+"""A document as one HTML page, or as a fragment for a notebook.
+
+Charts are SVG marks placed in percent among ordinary text, so a phone narrows them and keeps
+their words at reading size, which a scaled picture cannot do.
+"""
+
+import math
+import re
+from functools import cache
+
+import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from clicklift.render.document import STATUS_WORDS, Document, check_title
+from clicklift.render.grid import to_grid
+from clicklift.render.provenance import command_line, settings_of
+from clicklift.render.ruler import Ruler
+from clicklift.render.scenes import Bars, Traces, stage
+from clicklift.render.text import clean
+from clicklift.render.units import percent, word
+from clicklift.values.arrays import Floats
+
+_LONGEST_TABLE = 200
+_HYPHEN_AS_MINUS = re.compile(r"(?<![\w.%-])-(?=\d)")
+
+
+def to_html(document: Document, command: str | None = None) -> str:
+    """Return a whole page, which loads nothing and runs nothing."""
+    return _render("page.html", document, command)
+
+
+def to_fragment(document: Document) -> str:
+    """Return the report as one element, whose styles reach nothing outside it."""
+    return _render("report.html", document, None)
+
+
+def _render(template: str, document: Document, command: str | None) -> str:
+    return (
+        _environment()
+        .get_template(template)
+        .render(document=document, command=command and Markup.escape(command_line(command)))
+    )
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=lambda value: value if isinstance(value, Markup) else clean(value),
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(
+        STATUS_WORDS=STATUS_WORDS,
+        across=lambda ruler, value: f"{100 * ruler.fraction(value):.2f}%",
+        down=lambda ruler, value: f"{100 - 100 * ruler.fraction(value):.2f}%",
+        area_path=_area_path,
+        check_title=check_title,
+        line_path=_line_path,
+        percent=percent,
+        settings_of=settings_of,
+        stage=stage,
+        to_grid=lambda table: to_grid(table, _LONGEST_TABLE),
+        word=word,
+    )
+    environment.filters["minus"] = lambda text: _HYPHEN_AS_MINUS.sub("−", text)
+    environment.tests.update(bars=lambda scene: isinstance(scene, Bars), finite=math.isfinite)
+    return environment
+
+
+def _runs(drawn: Floats) -> list[Floats]:
+    """Split lines of coordinates into the stretches that have no gap."""
+    known = ~np.isnan(drawn).any(axis=1)
+    stretches = np.split(drawn, np.flatnonzero(np.diff(known)) + 1)
+    return [stretch for stretch in stretches if not np.isnan(stretch).any() and len(stretch)]
+
+
+def _coordinates(x: Floats, y: Floats) -> str:
+    pairs = zip((1000 * x).tolist(), (1000 - 1000 * y).tolist(), strict=True)
+    return " ".join(f"{across:.1f},{down:.0f}" for across, down in pairs)
+
+
+def _beyond(ruler: Ruler, values: Floats) -> Floats:
+    """Place values so that a line which leaves the chart is cut off, not bent along its edge."""
+    return ruler.fraction(values) + 0.02 * (values > ruler.high) - 0.02 * (values < ruler.low)
+
+
+def _line_path(scene: Traces, x: Floats, y: Floats) -> Markup:
+    runs = _runs(np.column_stack([scene.x.fraction(x), _beyond(scene.y, y)]))
+    return Markup("".join(f"M{_coordinates(*run.T)}h0" for run in runs))
+
+
+def _area_path(scene: Traces, x: Floats, band: tuple[Floats, Floats]) -> Markup:
+    runs = _runs(np.column_stack([scene.x.fraction(x), *map(scene.y.fraction, band)]))
+    edges = ((_coordinates(*run.T[[0, 1]]), _coordinates(*run[::-1].T[[0, 2]])) for run in runs)
+    return Markup("".join(f"M{there} {back}Z" for there, back in edges))
