@@ -10,8 +10,9 @@ from typing import Any, get_args
 
 import numpy as np
 
-from clicklift.errors import InputError, did_you_mean
+from clicklift.errors import InputError
 from clicklift.files import StrPath
+from clicklift.planning.choices import choice
 from clicklift.planning.simulation import (
     AdTruth,
     ExperimentTruth,
@@ -56,8 +57,8 @@ def simulate(
         value, converted_before, baseline_ratio_before, assignments. For a report: ads, days,
         click_rate, daily_impressions, drift, cpc. `clicklift simulate --help` describes each.
     """
-    _require_choice(form, "form", get_args(Form))
-    _require_choice(format, "format", get_args(Format))
+    choice(form, "form", get_args(Form))
+    choice(format, "format", get_args(Format))
     options = Scenario.from_keywords(scenario)
     options.check_fits(form)
     if output is None and form != "counts":
@@ -90,12 +91,6 @@ def simulate(
         result = replace(result, files=_write(sheets, scratch, format))
         (scratch / TRUTH).write_text(result.to_json() + "\n", encoding="utf-8")
     return result
-
-
-def _require_choice(value: str, name: str, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        hint = did_you_mean(str(value), choices)
-        raise InputError(f"{name} is {value!r}. Use one of {', '.join(choices)}.{hint}")
 
 
 def _experiment_truth(scenario: Scenario, counts: Counts) -> ExperimentTruth:

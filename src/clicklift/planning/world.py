@@ -3,7 +3,10 @@
 import math
 from typing import NamedTuple, Self
 
+import numpy as np
+
 from clicklift.errors import InputError
+from clicklift.stats.experiments import Experiments
 from clicklift.values.options import fraction, number, positive
 
 
@@ -72,6 +75,17 @@ class World(NamedTuple):
     @property
     def baseline_ratio(self) -> float:
         return self.clickers.control_rate / self.non_clickers.control_rate
+
+    def draw(self, control: int, treated: int, size: int, rng: np.random.Generator) -> Experiments:
+        """Draw the counts of `size` experiments with these arms."""
+        clickers = rng.binomial(treated, self.clickers.size, size)
+        clicker_converters = rng.binomial(clickers, self.clickers.treatment_rate)
+        other_converters = rng.binomial(treated - clickers, self.non_clickers.treatment_rate)
+        return Experiments.of(
+            (rng.binomial(control, self.campaign.control_rate, size), control),
+            (clicker_converters + other_converters, treated),
+            (clicker_converters, clickers),
+        )
 
     def figures(self, group: Group) -> dict[str, float]:
         """Return a group's truth under the names that `analyze` gives its estimates."""

@@ -1,0 +1,162 @@
+"""What `calibrate` returns."""
+
+import math
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
+
+from clicklift.planning.methods import METHODS, Score
+from clicklift.planning.world import World
+from clicklift.render.charts import Axis, Guide, Interval, IntervalChart
+from clicklift.render.document import Column, Document, Section, Table
+from clicklift.render.result import Result
+from clicklift.render.units import Unit, percent, show
+from clicklift.values.checks import Check
+from clicklift.values.estimates import Estimate
+
+_MEASURES = {
+    "truth": ("Truth", Unit.EFFECT),
+    "bias": ("Bias", Unit.EFFECT),
+    "coverage": ("Coverage", Unit.SHARE),
+    "width": ("Width", Unit.EFFECT),
+    "withheld": ("Withheld", Unit.SHARE),
+}
+_LABELS = [label for label, _ in METHODS.values()]
+# A shortfall counts when it is beyond chance, and large enough to matter.
+_STANDARD_ERRORS, _TOLERANCE = 3, 0.05
+
+
+class WorldStudy(NamedTuple):
+    """One truth, and how each method did under it."""
+
+    name: str
+    description: str
+    lift: float
+    clicker_lift: float
+    non_clicker_lift: float
+    baseline_ratio: float
+    methods: tuple[Score, ...]
+
+    @classmethod
+    def of(cls, name: str, description: str, world: World, methods: tuple[Score, ...]) -> Self:
+        lifts = [world.figures(group)["lift"] for group in (world.campaign, *world)]
+        return cls(name, description, lifts[0], lifts[1], lifts[2], world.baseline_ratio, methods)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Calibration(Result):
+    """Bias, coverage and width, for each method in each world."""
+
+    experiments: int
+    level: float
+    seed: int
+    worlds: tuple[WorldStudy, ...]
+    checks: tuple[Check, ...]
+    settings: dict[str, object] = field(compare=False, metadata={"json": False})
+
+    def document(self) -> Document:
+        sections = [self._section(world) for world in self.worlds]
+        return Document(
+            title="Calibration",
+            verdict=self._verdict(),
+            checks=self.checks,
+            sections=[self._overview(), *sections] if len(sections) > 1 else sections,
+            level=self.level,
+            settings=self.settings,
+            records=self._records(),
+        )
+
+    def _standard_error(self, score: Score, coverage: float) -> float:
+        answered = max(self.experiments * (1 - score.withheld), 1)
+        return math.sqrt(coverage * (1 - coverage) / answered)
+
+    def _falls_short(self, score: Score) -> bool:
+        by_chance = _STANDARD_ERRORS * self._standard_error(score, self.level)
+        return score.coverage < self.level - max(by_chance, _TOLERANCE)
+
+    def _verdict(self) -> str:
+        scores = [score for world in self.worlds for score in world.methods]
+        least = min(score.coverage for score in scores if score.method == "range")
+        short = {score.method for score in scores if self._falls_short(score)}
+        names = ", ".join(label for method, (label, _) in METHODS.items() if method in short)
+        several = len(self.worlds) > 1
+        verdict = (
+            f"The default range holds the true clicker effect in {'at least ' * several}"
+            f"{show(least, Unit.SHARE)} of experiments{' in every world' * several}."
+        )
+        if not names:
+            return f"{verdict} No method falls clearly short of {percent(self.level)}."
+        where = " in some world" * several
+        return f"{verdict} These fall short of {percent(self.level)}{where}: {names}."
+
+    def _overview(self) -> Section:
+        columns = [
+            Column(
+                world.name,
+                world.name.replace("-", " ").capitalize(),
+                [score.coverage for score in world.methods],
+                Unit.SHARE,
+            )
+            for world in self.worlds
+        ]
+        error = math.sqrt(self.level * (1 - self.level) / self.experiments)
+        notes = [
+            f"From {self.experiments:,} experiments a world, so the standard error near "
+            f"{percent(self.level)} is {100 * error:.1f} points. Withheld answers do not count.",
+            "Every method but the first estimates the clicker effect. --world NAME prints one "
+            "world's bias and width.",
+        ]
+        table = Table("methods", [Column("method", "Method", _LABELS, Unit.TEXT), *columns])
+        return Section("How often each method holds the truth", table=table, notes=notes)
+
+    def _section(self, world: WorldStudy) -> Section:
+        columns = [Column("method", "Method", _LABELS, Unit.TEXT)]
+        for key in ("bias", "coverage", "width", "withheld"):
+            values = [getattr(score, key) for score in world.methods]
+            # A range has no estimate to be biased.
+            values = ["-" if math.isnan(value) else value for value in values]
+            columns.append(Column(key, _MEASURES[key][0], values, _MEASURES[key][1]))
+        note = (
+            f"The true clicker effect is {show(world.methods[1].truth, Unit.EFFECT)}. The lift is "
+            f"{show(world.clicker_lift, Unit.LIFT)} for clickers and "
+            f"{show(world.non_clicker_lift, Unit.LIFT)} for the others, and the baseline ratio is "
+            f"{show(world.baseline_ratio, Unit.RATIO)}."
+        )
+        return Section(
+            f"{world.description} ({world.name})",
+            table=Table("methods", columns),
+            notes=[note],
+            charts=[lambda: self._chart(world)],
+            in_terminal=world is self.worlds[0],
+        )
+
+    def _chart(self, world: WorldStudy) -> IntervalChart:
+        intervals = []
+        for score in world.methods:
+            if not math.isnan(held := score.coverage):
+                label, role = METHODS[score.method]
+                reach = 2 * self._standard_error(score, held)
+                value = Estimate(held, max(held - reach, 0), min(held + reach, 1))
+                intervals.append(Interval(label, value, role))
+        short = [
+            f"{METHODS[score.method][0]} ({show(score.coverage, Unit.SHARE)})"
+            for score in world.methods
+            if self._falls_short(score)
+        ]
+        return IntervalChart(
+            name=world.name,
+            title="How often each method holds the truth",
+            description=f"Coverage, with two standard errors. Short: {', '.join(short) or 'none'}.",
+            axis=Axis("Coverage", Unit.SHARE),
+            intervals=intervals,
+            guides=[Guide(self.level, f"The stated {percent(self.level)}")],
+        )
+
+    def _records(self) -> Table:
+        pairs = [(world.name, score) for world in self.worlds for score in world.methods]
+        columns = [
+            Column("world", "World", [name for name, _ in pairs], Unit.TEXT),
+            Column("method", "Method", [score.method for _, score in pairs], Unit.TEXT),
+        ]
+        for key, (label, unit) in _MEASURES.items():
+            columns.append(Column(key, label, [getattr(score, key) for _, score in pairs], unit))
+        return Table("scores", columns)

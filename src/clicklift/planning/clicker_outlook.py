@@ -1,0 +1,113 @@
+"""What a planned test will be able to say about clickers."""
+
+import math
+from typing import NamedTuple
+
+from clicklift.planning.world import World
+from clicklift.render.document import Row, Section
+from clicklift.render.units import Unit, show
+from clicklift.stats.experiments import Experiments
+from clicklift.stats.points import Points
+from clicklift.stats.ranges import break_even_ratio, effect_ranges
+from clicklift.values.estimates import Estimate, Range
+from clicklift.values.options import DEFAULT_SEED
+
+# Clickers converted 8 to 10 times as often as others in both of the paper's campaigns.
+USUAL_BASELINE_RATIO = 10.0
+_DRAWS = 4096
+
+
+class ClickerOutlook(NamedTuple):
+    """What `analyze` will give if the counts come out as expected. Harm has no no-harm ranges."""
+
+    click_rate: float
+    baseline_ratio: float
+    clickers: float
+    clicker_converters: float
+    effect: float
+    effect_range: Range
+    no_harm_effect_range: Range | None
+    narrowest_range: Range  # with unlimited users; the no-harm one if the lift is positive
+    break_even_ratio: Estimate
+    answerable: bool  # whether enough users would show the sign of the clicker effect
+
+    def conclusion(self) -> str:
+        narrowest = show(self.narrowest_range, Unit.EFFECT)
+        if self.answerable:
+            clear = self.effect_range.low > 0 or self.effect_range.high < 0
+            now = "This test should" if clear else "A larger test could"
+            return (
+                f"{now} show which way the ad moves clickers. No size can say how far: with "
+                f"unlimited users the range is still {narrowest}."
+            )
+        return (
+            "No size of test can show whether the ad changes what clickers do: with unlimited "
+            f"users their range is still {narrowest}, because the control arm does not show who "
+            "would have clicked. Logging conversions before entry can narrow it "
+            "(analyze --assume stable-ratio)."
+        )
+
+    def section(self) -> Section:
+        def row(key: str, label: str, unit: Unit, note: str = "") -> Row:
+            return Row(f"clickers.{key}", label, getattr(self, key), unit, note)
+
+        ranges = {"effect_range": "Expected range", "no_harm_effect_range": "If it harms no one"}
+        rows = [
+            row("baseline_ratio", "Baseline ratio", Unit.RATIO, "assumed; set by --baseline-ratio"),
+            row("clickers", "Expected clickers", Unit.COUNT),
+            row("clicker_converters", "Expected converting clickers", Unit.COUNT),
+            row("effect", "Clicker effect at this lift", Unit.EFFECT),
+            *(
+                row(key, label, Unit.EFFECT, self._width(ends))
+                for key, label in ranges.items()
+                if (ends := getattr(self, key))
+            ),
+            row("break_even_ratio", "Expected break-even ratio", Unit.RATIO),
+        ]
+        return Section("Clickers", rows, notes=[self.conclusion()])
+
+    def _width(self, ends: Range) -> str:
+        times = (ends.high - ends.low) / abs(self.effect) if self.effect else math.inf
+        return f"{show(times, Unit.RATIO)} as wide as the effect"
+
+
+def usual_baseline_ratio(highest_rate: float) -> float:
+    """Return the usual ratio, or less where conversions are too common to leave room for it."""
+    return min(USUAL_BASELINE_RATIO, max(1, 0.5 / highest_rate))
+
+
+def clicker_outlook(world: World, control: int, treated: int, level: float) -> ClickerOutlook:
+    whole, group = world.campaign, world.clickers
+    clickers = round(treated * group.size)
+    clicker_converters = round(clickers * group.treatment_rate)
+    other_converters = round((treated - clickers) * world.non_clickers.treatment_rate)
+    expected = Experiments.of(
+        (round(control * whole.control_rate), control),
+        (clicker_converters + other_converters, treated),
+        (clicker_converters, clickers),
+    )
+    points = Points(_DRAWS, DEFAULT_SEED)
+    ranges = effect_ranges(expected, points, level).clickers
+    narrowest = _narrowest_range(world)
+    return ClickerOutlook(
+        click_rate=group.size,
+        baseline_ratio=world.baseline_ratio,
+        clickers=treated * group.size,
+        clicker_converters=treated * group.size * group.treatment_rate,
+        effect=group.effect,
+        effect_range=Range(*ranges.effect[0].tolist()),
+        no_harm_effect_range=Range(*ranges.no_harm_effect[0].tolist()) if whole.lift > 0 else None,
+        narrowest_range=narrowest,
+        break_even_ratio=Estimate(*break_even_ratio(expected, points, level)[0].tolist()),
+        answerable=narrowest.low > 0 or narrowest.high < 0,
+    )
+
+
+def _narrowest_range(world: World) -> Range:
+    """Return the bounds that remain when all four measurable rates are known exactly."""
+    whole, (share, _, rate) = world.campaign, world.clickers
+    low = rate - min(whole.control_rate / share, 1)
+    high = rate - max(whole.control_rate - 1 + share, 0) / share
+    if whole.lift < 0:
+        return Range(low, high)
+    return Range(max(low, 0), min(high, whole.effect / share))

@@ -1,0 +1,192 @@
+"""The users, lift or power of a test, given the other two."""
+
+import math
+
+from clicklift.errors import InputError
+from clicklift.planning.clicker_outlook import ClickerOutlook, clicker_outlook, usual_baseline_ratio
+from clicklift.planning.design import Design, split_users
+from clicklift.planning.plan_result import USUAL_POWER, Cost, Plan
+from clicklift.planning.world import World
+from clicklift.render.units import Unit, percent, show
+from clicklift.values.checks import Check
+from clicklift.values.options import (
+    DEFAULT_LEVEL,
+    fraction,
+    interval_level,
+    number,
+    positive,
+    whole,
+)
+
+
+def plan(
+    *,
+    conversion_rate: float,
+    lift: float | None = None,
+    users: int | None = None,
+    power: float | None = None,
+    treatment_share: float = 0.5,
+    level: float = DEFAULT_LEVEL,
+    daily_users: float | None = None,
+    days: int | None = None,
+    cpm: float | None = None,
+    frequency: float | None = None,
+    click_rate: float | None = None,
+    baseline_ratio: float | None = None,
+) -> Plan:
+    """Find whichever of `users`, `lift` and `power` is left out.
+
+    A test detects the lift when the interval from `analyze` lies on the lift's side of zero.
+
+    Parameters
+    ----------
+    conversion_rate
+        The share of users who convert without the ad.
+    lift
+        The relative change to detect, as 0.1 for +10%. A negative one is harm.
+    users
+        Users in both arms together.
+    power
+        The chance of detecting the lift: 0.8, unless it is what is sought.
+    treatment_share
+        The share of users who are treated.
+    level
+        The level that `analyze` will be run at.
+    daily_users, days
+        New users a day, which gives the days. With `days` too, they stand for `users`.
+    cpm, frequency
+        The price of 1,000 impressions, and impressions per user (1 unless given).
+    click_rate, baseline_ratio
+        The share of treated users who click, and how many times likelier they are to convert
+        anyway (10 unless given).
+    """
+    settings = {name: value for name, value in locals().items() if value is not None}
+    design = Design(
+        fraction(conversion_rate, "conversion_rate"),
+        fraction(treatment_share, "treatment_share"),
+        interval_level(level),
+    )
+    _require_beside("frequency", "cpm", settings)
+    _require_beside("baseline_ratio", "click_rate", settings)
+    _require_beside("days", "daily_users", settings)
+    daily_users = None if daily_users is None else number(daily_users, "daily_users", low=1)
+    solved_for, users, lift = _solve(design, _users(users, days, daily_users), lift, power)
+    control, treated = split_users(users, design.treatment_share)
+    rate, power = design.conversion_rate, design.power(users, lift)
+    return Plan(
+        users=users,
+        power=power,
+        lift=lift,
+        solved_for=solved_for,
+        conversion_rate=rate,
+        treatment_share=design.treatment_share,
+        level=design.level,
+        control_users=control,
+        treatment_users=treated,
+        control_converters=control * rate,
+        treatment_converters=treated * rate * (1 + lift),
+        incremental_converters=treated * rate * lift,
+        days=None if daily_users is None else math.ceil(users / daily_users),
+        cost=None if cpm is None else _cost(control, treated, cpm, frequency),
+        clickers=_clickers(design, users, lift, click_rate, baseline_ratio),
+        checks=_checks(design, lift, power, solved_for),
+        settings=settings,
+    )
+
+
+def _require_beside(option: str, needed: str, given: dict[str, object]) -> None:
+    if option in given and needed not in given:
+        raise InputError(f"{option} has no use without {needed}. Give both, or neither.")
+
+
+def _users(users: int | None, days: int | None, daily_users: float | None) -> int | None:
+    if days is not None and daily_users is not None:
+        if users is not None:
+            raise InputError("users and days both set the test's size. Leave one out.")
+        return whole(whole(days, "days", low=1) * daily_users // 1, "days × daily_users", low=2)
+    return None if users is None else whole(users, "users", low=2)
+
+
+def _solve(
+    design: Design, users: int | None, lift: float | None, power: float | None
+) -> tuple[str, int, float]:
+    """Return what was sought, the users and the lift."""
+    if users is not None and lift is not None:
+        if power is not None:
+            raise InputError(
+                "users, lift and power are all given, and any two decide the third. "
+                "Leave out the one that you want to find."
+            )
+        return "power", users, _possible_lift(lift, design.conversion_rate)
+    power = _possible_power(USUAL_POWER if power is None else power, design.level)
+    if lift is not None:
+        lift = _possible_lift(lift, design.conversion_rate)
+        return "users", design.users_for(lift, power), lift
+    if users is not None:
+        return "lift", users, design.lift_for(users, power)
+    raise InputError("Give lift to find the users, users to find the lift, or both for the power.")
+
+
+def _possible_lift(lift: float, rate: float) -> float:
+    if number(lift, "lift") == 0:
+        raise InputError(
+            "lift is 0, and no test can detect no change. Give the smallest lift that would "
+            "matter, as 0.1 for +10%."
+        )
+    if not 0 <= (lifted := rate * (1 + float(lift))) <= 1:
+        raise InputError(
+            f"A lift of {lift} takes the conversion rate from {rate:g} to {lifted:g}, and a rate "
+            "lies between 0 and 1. Give the lift as a fraction, as 0.1 for +10%."
+        )
+    return float(lift)
+
+
+def _possible_power(power: float, level: float) -> float:
+    by_chance = (1 - level) / 2
+    if fraction(power, "power") <= by_chance + 1e-9:
+        raise InputError(
+            f"power is {power}, and {percent(by_chance)} of tests show a gain by chance alone. "
+            "Ask for more, as 0.8."
+        )
+    return number(power, "power", high=0.9999)
+
+
+def _cost(control: int, treated: int, cpm: float, frequency: float | None) -> Cost:
+    frequency = 1.0 if frequency is None else positive(frequency, "frequency")
+    per_user = number(cpm, "cpm", low=0) * frequency / 1000
+    return Cost(treated * per_user, control * per_user, (treated + control) * per_user, frequency)
+
+
+def _clickers(
+    design: Design, users: int, lift: float, click_rate: float | None, ratio: float | None
+) -> ClickerOutlook | None:
+    if click_rate is None:
+        return None
+    rate = design.conversion_rate
+    world = World.from_lifts(
+        conversion_rate=rate,
+        click_rate=click_rate,
+        baseline_ratio=usual_baseline_ratio(rate * max(1 + lift, 1)) if ratio is None else ratio,
+        lift=lift,
+    )
+    return clicker_outlook(world, *split_users(users, design.treatment_share), design.level)
+
+
+def _checks(design: Design, lift: float, power: float, solved_for: str) -> tuple[Check, ...]:
+    checks = []
+    if solved_for == "power" and power < USUAL_POWER:
+        message = f"{show(1 - power, Unit.PROBABILITY)} of such tests miss this lift."
+        try:
+            needed = design.users_for(lift, USUAL_POWER)
+        except InputError:
+            message += " No test of any real size finds it reliably."
+        else:
+            message += f" For {percent(USUAL_POWER)} power, use {needed:,} users."
+        checks.append(Check("low_power", "warn", message))
+    if solved_for != "power" and lift >= 2:
+        message = (
+            f"This test can detect only a lift of {show(lift, Unit.LIFT)}, which few ads reach."
+        )
+        hint = " A lift is a fraction: 0.1 is +10%." if solved_for == "users" else ""
+        checks.append(Check("large_lift", "warn", message + hint))
+    return tuple(checks)
