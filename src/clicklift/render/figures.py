@@ -88,6 +88,10 @@ def _lines(text: str, width: int) -> str:
     return "\n".join(wrap(text, width))
 
 
+def _name(label: str) -> str:
+    return "\n".join(wrap(label, 40)[:3])
+
+
 def _fill(figure: Figure, charts: Sequence[Chart], document: Document, *, verdict: bool) -> None:
     """Stack the charts. A picture travels alone, so it carries the checks that failed."""
     scenes = [stage(chart) for chart in charts]
@@ -98,7 +102,9 @@ def _fill(figure: Figure, charts: Sequence[Chart], document: Document, *, verdic
     heading = _LINE * (len(lines) + 1) if lines else 0
     total = heading + sum(heights) + 1.3 * len(scenes)
     figure.set_size_inches(_WIDTH, total)
-    figure.set_layout_engine("constrained", rect=(0, 0, 1, 1 - heading / total), h_pad=0.12)
+    figure.set_layout_engine(
+        "constrained", rect=(0, 0, 1, 1 - heading / total), h_pad=0.12, w_pad=0.12
+    )
     for at, (line, colour) in enumerate(lines, start=1):
         figure.text(0.015, 1 - _LINE * (at + 0.4) / total, line, **_text(10.5, colour))
     # A subfigure each, so that one chart's long names do not narrow the others.
@@ -168,18 +174,15 @@ def _dot(bar: Bar) -> dict[str, Any]:
     return {"color": bar.colour, "marker": "D" if bar.role == "assumed" else "o", "mfc": face}
 
 
+def _stroke(bar: Bar) -> dict[str, Any]:
+    width, alpha = (9, 0.55) if bar.is_range else (2.2, 1)
+    return {"color": bar.colour, "linewidth": width, "alpha": alpha, "solid_capstyle": "butt"}
+
+
 def _draw_bars(scene: Bars, ax: Axes) -> Legend:
     beside: dict[str, Any] = {"color": INK, "marker": "x", "markersize": 5, "linestyle": ""}
     for at, bar in enumerate(scene.bars):
-        width, alpha = (9, 0.6) if bar.is_range else (2.2, 1)
-        ax.plot(
-            [bar.low, bar.high],
-            [at, at],
-            c=bar.colour,
-            lw=width,
-            alpha=alpha,
-            solid_capstyle="butt",
-        )
+        ax.plot([bar.low, bar.high], [at, at], **_stroke(bar))
         ax.plot(bar.mark, at, markersize=7, mew=1.6, **_dot(bar))
         if scene.beside_label:
             ax.plot(bar.beside, at, **beside)
@@ -189,9 +192,8 @@ def _draw_bars(scene: Bars, ax: Axes) -> Legend:
         ):
             if runs:
                 ax.plot(end, at, marker=arrow, markersize=9, color=bar.colour, clip_on=False)
-        figure, per, interval = bar.wording
         ax.annotate(
-            f"{figure} {per}" + (f"\n{interval}" if interval else ""),
+            f"{bar.wording.figure}\n{bar.wording.interval}".strip(),
             (1, at),
             xycoords=("axes fraction", "data"),
             xytext=(10, 0),
@@ -199,10 +201,13 @@ def _draw_bars(scene: Bars, ax: Axes) -> Legend:
             va="center",
             **_text(8.5),
         )
-    ax.set_yticks(range(len(scene.bars)), [_lines(bar.label, 38) for bar in scene.bars], **_text())
+    ax.set_yticks(range(len(scene.bars)), [_name(bar.label) for bar in scene.bars], **_text())
     ax.tick_params(axis="y", length=0, pad=8)
     ax.set_ylim(max(len(scene.bars), 1) - 0.5, -0.5)
-    legend: Legend = [(Line2D([], [], **_dot(bar)), words) for words, bar in scene.meanings]
+    legend: Legend = [
+        (Line2D([], [], **(_stroke(bar) if bar.is_range else _dot(bar))), words)
+        for words, bar in scene.meanings
+    ]
     return legend + [(Line2D([], [], **beside), scene.beside_label)] * bool(scene.beside_label)
 
 
@@ -213,7 +218,7 @@ def _draw_traces(scene: Traces, ax: Axes) -> Legend:
         drawn: list[Artist] = []
         if band:
             low, high = map(scene.y.clip, band)
-            drawn.append(ax.fill_between(x, low, high, color=colour, alpha=0.16, linewidth=0))
+            drawn.append(ax.fill_between(x, low, high, color=colour, alpha=0.13, linewidth=0))
         if y is not None:
             marker = "o" if np.isfinite(y).sum() == 1 else ""
             drawn += ax.plot(x, y, color=colour, lw=1.8, linestyle=(0, dashes), marker=marker)

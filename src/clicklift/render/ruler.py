@@ -14,7 +14,7 @@ _MOST_TICKS = 6  # as many as fit across a phone
 _MARGIN = 0.04
 _REACH = 2.5  # how far, in spans of the core, an axis follows an outlying end
 _LARGE = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))
-_DAY_STEPS = (1, 2, 7, 14, 28, 56, 91, 182, 364)
+_DAY_STEPS = (1, 2, 3, 7, 14, 28, 56, 91, 182, 364)
 
 
 class Tick(NamedTuple):
@@ -28,6 +28,7 @@ class Ruler(NamedTuple):
     high: float
     log: bool
     ticks: list[Tick]
+    scale: Scale
 
     def clip(self, values: ArrayLike) -> Floats:
         return np.clip(as_numbers(values), self.low, self.high)
@@ -72,7 +73,7 @@ def fit(axis: Axis, core: ArrayLike, ends: ArrayLike = (), *, margin: float = _M
 
 def _ticked(axis: Axis, low: float, high: float) -> Ruler:
     if axis.unit is Unit.DATE:
-        return Ruler(axis.label, low, high, False, _day_ticks(low, high))
+        return Ruler(axis.label, low, high, False, _day_ticks(low, high), Scale())
     whole = axis.unit is Unit.COUNT and high - low >= 1
     if axis.log and high / low >= 8:
         values = _log_ticks(low, high)
@@ -83,7 +84,8 @@ def _ticked(axis: Axis, low: float, high: float) -> Ruler:
     thinning = 2 if len(labels) > 4 and sum(map(len, labels)) > 34 else 1
     first = values.index(0) % thinning if 0 in values else 0
     ticks = list(map(Tick, values, labels))[first::thinning]
-    return Ruler(", ".join(filter(None, [axis.label, scale.per])), low, high, axis.log, ticks)
+    title = ", ".join(filter(None, [axis.label, scale.per]))
+    return Ruler(title, low, high, axis.log, ticks, scale)
 
 
 def _even_ticks(low: float, high: float, least_step: float) -> list[float]:
@@ -105,7 +107,7 @@ def _log_ticks(low: float, high: float) -> list[float]:
 
 
 def _day_ticks(low: float, high: float) -> list[Tick]:
-    rough = (high - low) / (_MOST_TICKS - 2)
+    rough = (high - low) / (_MOST_TICKS - 1)
     step = next((step for step in _DAY_STEPS if step >= rough), math.ceil(rough))
     days = range(math.ceil(low), math.floor(high) + 1, step)
     dates = [np.datetime64(day, "D").item() for day in days]
@@ -118,6 +120,5 @@ def _label(value: float, unit: Unit, scale: Scale) -> str:
     size, letter = next(((s, name) for s, name in _LARGE if abs(number) >= max(s, 1e4)), (1, ""))
     if size == 1e3 and number % 100:
         size, letter = 1, ""
-    plus = "+" if unit in (Unit.LIFT, Unit.EFFECT) and number else ""
-    text = f"{number / size:{plus}z,.10f}".rstrip("0").rstrip(".")
-    return f"{text}{letter}{scale.sign}".replace("-", "−")
+    plus = "+" if unit in (Unit.LIFT, Unit.EFFECT) and number > 0 else ""
+    return f"{plus}{number / size:z,.12g}{letter}{scale.sign}".replace("-", "−")

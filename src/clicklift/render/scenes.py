@@ -21,6 +21,7 @@ from clicklift.render.ruler import Ruler, as_numbers, fit
 from clicklift.render.text import clean
 from clicklift.render.units import Unit, Wording, numbers_of, word
 from clicklift.values.arrays import Floats
+from clicklift.values.estimates import Range
 
 MOST_INTERVALS = 30
 MOST_CURVES = 12
@@ -47,8 +48,14 @@ _FURTHER_PENS = (
     ("#a8508a", (2, 2)),
     ("#3a9bd4", (9, 3)),
     (INK, (1, 1.5)),
+    ("#8a7400", (6, 2, 1, 2, 1, 2)),
+    ("#5b4bb0", (3, 3)),
 )
-_MEANINGS: dict[Role, str] = {"assumed": "Rests on an assumption", "not_causal": "Not causal"}
+_MEANINGS: dict[Role, str] = {
+    "main": "Range, with no best guess",
+    "assumed": "Rests on an assumption",
+    "not_causal": "Not causal",
+}
 
 
 class Pen(NamedTuple):
@@ -65,6 +72,7 @@ class Bar(NamedTuple):
     low: float
     high: float
     mark: float
+    is_range: bool  # a range has no likeliest value, so it is drawn as a flat bar
     beside: float
     runs_lower: bool
     runs_higher: bool
@@ -76,11 +84,6 @@ class Bar(NamedTuple):
     @property
     def hollow(self) -> bool:
         return self.role == "not_causal"
-
-    @property
-    def is_range(self) -> bool:
-        """A range has no likeliest value, so it is drawn as a flat bar."""
-        return math.isnan(self.mark)
 
 
 class Trace(NamedTuple):
@@ -151,27 +154,34 @@ def _bars(chart: IntervalChart) -> Bars:
     bars = [
         Bar(
             clean(interval.label, _LONGEST_LABEL),
-            word(interval.value, chart.axis.unit),
+            word(interval.value, chart.axis.unit, ruler.scale),
             interval.role,
             low=float(ruler.clip(low)),
             high=float(ruler.clip(high)),
-            mark=float(ruler.clip(mark)),
+            mark=mark if ruler.holds(mark) else math.nan,
+            is_range=isinstance(interval.value, Range),
             beside=beside if ruler.holds(beside) else math.nan,
             runs_lower=low < ruler.low,
             runs_higher=high > ruler.high or mark > ruler.high,
         )
         for interval, (mark, low, high, beside) in zip(intervals, numbers.tolist(), strict=True)
     ]
-    by_role = {bar.role: bar for bar in bars}
     return Bars(
         title=clean(chart.title),
         description=_description(chart, len(chart.intervals), MOST_INTERVALS),
         x=ruler,
         x_guides=_guides(chart.guides, ruler),
         bars=bars,
-        meanings=[(words, by_role[role]) for role, words in _MEANINGS.items() if role in by_role],
+        meanings=_meanings(bars),
         beside_label=clean(chart.beside_label) if np.isfinite(besides).any() else "",
     )
+
+
+def _meanings(bars: list[Bar]) -> list[tuple[str, Bar]]:
+    """Explain each kind of mark that is not the plain dot and line."""
+    drawn = [bar for bar in bars if bar.low <= bar.high or math.isfinite(bar.mark)]
+    examples = {bar.role: bar for bar in drawn if bar.is_range or bar.role != "main"}
+    return [(words, examples[role]) for role, words in _MEANINGS.items() if role in examples]
 
 
 def _pens(curves: Sequence[Curve]) -> list[Pen]:
