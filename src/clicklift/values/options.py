@@ -2,11 +2,12 @@
 
 import math
 import re
+from collections.abc import Collection
 from decimal import Decimal
 from numbers import Real
 from typing import Any
 
-from clicklift.errors import InputError
+from clicklift.errors import InputError, did_you_mean
 
 DEFAULT_LEVEL = 0.9
 DEFAULT_SEED = 0
@@ -51,6 +52,17 @@ def whole(value: Any, name: str, *, low: int = 0, high: int = MAX_COUNT) -> int:
     return int(value)
 
 
+def choice(value: Any, name: str, choices: Collection[str]) -> str:
+    """Return the choice that was meant, whatever its letter case and word separators."""
+    typed = re.sub(r"[ _]", "-", str(value).strip().lower())
+    if typed not in choices:
+        raise InputError(
+            f"{name} is {value!r}.{did_you_mean(typed, choices)} "
+            f"The choices are {', '.join(choices)}."
+        )
+    return typed
+
+
 def interval_level(value: Any) -> float:
     """Return a level whose tails the estimators can resolve."""
     return number(fraction(value, "level"), "level", low=0.5, high=0.999)
@@ -70,12 +82,19 @@ def beta_prior(value: Any) -> tuple[float, float]:
     return positive(alpha, "The prior's first shape"), positive(beta, "The prior's second shape")
 
 
+def parse_whole(text: str, name: str) -> int:
+    """Read a count as people type it: 20000000, 20,000,000 or 2e7."""
+    if not re.fullmatch(rf"-?(?:{_COUNT})", text.strip(), re.ASCII):
+        raise InputError(f"{name} is {text!r}. Give a whole number.")
+    return whole(Decimal(text.replace(",", "")), name, low=-(2**63), high=2**63)
+
+
 def parse_ratio(text: str, name: str) -> tuple[int, int]:
     """Read `X/N` as events and trials."""
     match = _RATIO.fullmatch(text)
     if match is None:
         raise InputError(f"{name} is {text!r}. Give two whole counts, events/trials, as 8/9807.")
-    events, trials = (whole(Decimal(part.replace(",", "")), name) for part in match.groups())
+    events, trials = (whole(parse_whole(part, name), name) for part in match.groups())
     if events > trials:
         raise InputError(
             f"{name} is {text}: {events:,} events in only {trials:,} trials. "
