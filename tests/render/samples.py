@@ -47,7 +47,7 @@ def contrasts():
     return IntervalChart(
         name="contrasts",
         title="Contrasts",
-        description="The naive contrast is +0.73 per 1,000.",
+        description="The naive contrast is +73 per 100,000.",
         axis=Axis("Effect", Unit.EFFECT),
         intervals=[
             Interval("Naive", Estimate(7.3e-4, 2.6e-4, 1.2e-3), "not_causal"),

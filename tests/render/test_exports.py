@@ -76,7 +76,7 @@ def test_names_stay_text_in_markdown_and_html(name):
 
 def test_the_report_reads_from_failed_checks_to_the_command():
     html = sample(checks=CHECKS).to_html(command="clicklift ctr '<a>.csv'")
-    marks = ["not the planned 90%", "<h1>", "+7.2%", "<h2>Assumptions", "&lt;a&gt;.csv", "seed"]
+    marks = ["not the planned 90%", "<h1", "+7.2%", "<h2>Assumptions", "&lt;a&gt;.csv", "seed"]
     places = [html.index(mark) for mark in marks]
     assert places == sorted(places)
 

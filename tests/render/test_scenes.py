@@ -39,7 +39,7 @@ def test_ticks_are_round_and_in_the_unit(unit, ends, title, labels):
 def test_an_end_that_is_cut_off_gets_an_arrow_and_keeps_its_figure():
     naive, wide, _, open_above, past_the_end, withheld = stage(contrasts()).bars
     assert (naive.low, naive.mark, naive.high) == (2.6e-4, 7.3e-4, 1.2e-3)
-    assert (wide.runs_lower, wide.runs_higher, str(wide.wording)) == (True, False, "-99.0 to +1.4")
+    assert (wide.runs_lower, wide.runs_higher, str(wide.wording)) == (True, False, "-9,900 to +140")
     assert open_above.runs_higher
     assert past_the_end.runs_higher
     assert isnan(past_the_end.mark)

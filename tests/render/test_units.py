@@ -10,28 +10,21 @@ from clicklift.render.units import Unit, digits, percent, show, word
 from clicklift.values.estimates import Estimate, Range
 
 NUMERIC = [unit for unit in Unit if unit not in (Unit.TEXT, Unit.DATE)]
-PER = {
-    "": 1,
-    "per 100": 100,
-    "per 1,000": 1e3,
-    "per 100,000": 1e5,
-    "per million": 1e6,
-    "per billion": 1e9,
-}
+PER = {"per 100": 100, "per 100,000": 1e5, "per billion": 1e9}
 
 
 @pytest.mark.parametrize(
     ("value", "unit", "words"),
     [
         (8.67e-5, Unit.RATE, "8.67 per 100,000"),
-        (3e-8, Unit.RATE, "0.0300 per million"),
+        (3e-8, Unit.RATE, "30.0 per billion"),
         (0.0125, Unit.RATE, "1.25%"),
-        (0.00681, Unit.EFFECT, "+6.81 per 1,000"),
+        (0.00681, Unit.EFFECT, "+681 per 100,000"),
         (Estimate(0.072, -0.004, 0.154), Unit.LIFT, "+7.2% (-0.4% to +15.4%)"),
         (Estimate(0.138, 0.0003, 0.293), Unit.LIFT, "+13.8% (+0.03% to +29.3%)"),
         (Estimate(68.8, -3.9, 142.2), Unit.COUNT, "69 (-4 to 142)"),
         (Estimate(0.5, 0.4998, 0.5002), Unit.RATE, "50.00% (49.98% to 50.02%)"),
-        (Range(0, 1.4e-3), Unit.EFFECT, "0 to +1.40 per 1,000"),
+        (Range(0, 1.4e-3), Unit.EFFECT, "0 to +140 per 100,000"),
         (np.int64(11_432_456), Unit.COUNT, "11,432,456"),
         (0.0035, Unit.MONEY, "0.0035"),
         (0.99984, Unit.PROBABILITY, ">99.9%"),
@@ -61,7 +54,7 @@ def test_no_float_prints_as_inf_nan_or_minus_zero(numbers, unit):
 @given(st.floats(-9, 0), st.sampled_from([Unit.RATE, Unit.EFFECT]))
 def test_a_rate_reads_back_to_three_digits(power, unit):
     figure, per, _ = word(10**power, unit)
-    read = float(figure.rstrip("%")) / (100 if figure.endswith("%") else PER[per])
+    read = float(figure.rstrip("%").replace(",", "")) / (100 if figure.endswith("%") else PER[per])
     assert read == pytest.approx(10**power, rel=0.005)
 
 

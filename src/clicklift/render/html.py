@@ -22,6 +22,7 @@ from clicklift.render.units import percent, word
 from clicklift.values.arrays import Floats
 
 _LONGEST_TABLE = 200
+_FLAG = re.compile(r"(?<![^ (])--[a-z][a-z-]{1,24}\b")
 _HYPHEN_AS_MINUS = re.compile(r"(?<![\w.%-])-(?=\d)")
 
 
@@ -66,9 +67,14 @@ def _environment() -> Environment:
         to_grid=lambda table: to_grid(table, _LONGEST_TABLE),
         word=word,
     )
-    environment.filters["minus"] = lambda text: _HYPHEN_AS_MINUS.sub("−", text)
+    environment.filters.update(minus=lambda text: _HYPHEN_AS_MINUS.sub("−", text), prose=_prose)
     environment.tests.update(bars=lambda scene: isinstance(scene, Bars), finite=math.isfinite)
     return environment
+
+
+def _prose(text: str) -> Markup:
+    """Escape a sentence, and set its flags as code, which also keeps each on one line."""
+    return Markup(_FLAG.sub(r"<code>\g<0></code>", Markup.escape(clean(text))))
 
 
 def _runs(drawn: Floats) -> list[Floats]:

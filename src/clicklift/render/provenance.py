@@ -11,11 +11,17 @@ def command_line(command: str) -> str:
     return clean(command, _LONGEST_COMMAND)
 
 
+def _as_typed(value: object) -> str:
+    if isinstance(value, tuple | list):
+        return ", ".join(map(_as_typed, value))
+    return f"{value:.15g}" if isinstance(value, float) else str(value)
+
+
 def settings_of(document: Document) -> list[tuple[str, str]]:
     """List the version, and each option that has a value, by its keyword."""
     settings = {"version": f"clicklift {__version__}", **document.settings}
     return [
-        (name, ", ".join(map(str, value)) if isinstance(value, tuple | list) else str(value))
+        (name, _as_typed(value))
         for name, value in settings.items()
         if value is not None and value is not False and str(value) not in ("", "()", "[]")
     ]

@@ -49,11 +49,10 @@ class Wording(NamedTuple):
 
 
 _PERCENT = Scale(100, "%")
+# One scale spans nearly all real effects, so that figures beside each other compare at a glance.
 _RARE = (
-    (1e-2, Scale(100, per="per 100")),
-    (1e-3, Scale(1e3, per="per 1,000")),
-    (1e-6, Scale(1e5, per="per 100,000")),
-    (1e-8, Scale(1e6, per="per million")),
+    (0.2, Scale(100, per="per 100")),
+    (1e-7, Scale(1e5, per="per 100,000")),
     (0, Scale(1e9, per="per billion")),
 )
 
