@@ -64,6 +64,10 @@ class Assumption(ABC):
     def baselines(self, rates: Identified, setting: Setting) -> Baselines:
         """Draw theta10 and theta00."""
 
+    def repeated(self, times: int) -> "Assumption":
+        """Return this for the same experiments, listed several times over."""
+        return self
+
 
 @dataclass(frozen=True)
 class NoHarm(Assumption):
@@ -163,6 +167,9 @@ class BaselineRatio(_FixedPoint):
 
     def solve(self, rates: Identified, setting: Setting | None) -> tuple[Floats, Floats]:
         return at_ratio(rates, np.reshape(self.rho, (-1, 1)))
+
+    def repeated(self, times: int) -> Assumption:
+        return BaselineRatio(np.tile(self.rho, times))
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ def _cornish_fisher(a: Floats, b: Floats, z: Floats) -> Floats:
     skew = (v * v - u * u) / (variance * sd)
     kurtosis = 2 * (u * u * u + v * v * v) / variance**2
     cubic = kurtosis * (z * z - 3) / 24 - skew**2 * (2 * z * z - 5) / 36
-    return np.asarray(mean + sd * (z + skew * (z * z - 1) / 6 + cubic * z))
+    return mean + sd * (z + skew * (z * z - 1) / 6 + cubic * z)
 
 
 def _gamma_limit(a: Floats, b: Floats, z: Floats) -> Floats:
@@ -28,13 +28,13 @@ def _gamma_limit(a: Floats, b: Floats, z: Floats) -> Floats:
     gamma = np.empty_like(z)
     gamma[left] = special.gammaincinv(a[left], tail[left])
     gamma[~left] = special.gammainccinv(a[~left], tail[~left])
-    return np.asarray(np.log(np.expm1(np.maximum(gamma / (b + (a - 1) / 2), 1e-300))))
+    return np.log(np.expm1(np.maximum(gamma / (b + (a - 1) / 2), 1e-300)))
 
 
 def _direct(a: Floats, b: Floats, z: Floats) -> Floats:
     left = z < 0
     near = special.betaincinv(np.where(left, a, b), np.where(left, b, a), special.ndtr(-np.abs(z)))
-    return np.asarray(np.where(left, 1, -1) * special.logit(np.clip(near, 1e-300, 1 - 1e-16)))
+    return np.where(left, 1, -1) * special.logit(np.clip(near, 1e-300, 1 - 1e-16))
 
 
 def logit_quantile(a: Floats, b: Floats, z: Floats) -> Floats:
@@ -53,11 +53,11 @@ def logit_quantile(a: Floats, b: Floats, z: Floats) -> Floats:
 def log_kernel(x: Floats, a: Floats | float, b: Floats | float) -> Floats:
     """Return the log density of Beta(a, b), less its constant."""
     x = np.clip(x, 1e-300, 1 - 1e-16)
-    return np.asarray((a - 1) * np.log(x) + (b - 1) * np.log1p(-x))
+    return (a - 1) * np.log(x) + (b - 1) * np.log1p(-x)
 
 
 def log_density(x: Floats, a: Floats | float, b: Floats | float) -> Floats:
-    return np.asarray(log_kernel(x, a, b) - special.betaln(a, b))
+    return log_kernel(x, a, b) - special.betaln(a, b)
 
 
 def prob_greater(a1: Floats, b1: Floats, a0: Floats, b0: Floats) -> Floats:
@@ -69,4 +69,4 @@ def prob_greater(a1: Floats, b1: Floats, a0: Floats, b0: Floats) -> Floats:
     # Count from the nearer end of (0, 1), where floats are dense.
     left = logits < 0
     tail = special.betainc(np.where(left, a, b), np.where(left, b, a), special.expit(-abs(logits)))
-    return np.asarray(np.clip(np.where(left == first, tail, 1 - tail) @ _SCORE_WEIGHTS, 0, 1))
+    return np.clip(np.where(left == first, tail, 1 - tail) @ _SCORE_WEIGHTS, 0, 1)

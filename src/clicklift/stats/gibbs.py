@@ -27,7 +27,7 @@ def _truncated_beta(uniform: Floats, a: Floats, b: Floats, low: Floats, high: Fl
     below, upto = special.betainc(a, b, low), special.betainc(a, b, high)
     drawn = special.betaincinv(a, b, below + uniform * (upto - below))
     # Where the interval's probability underflows, the draw lands on its nearer end.
-    return np.asarray(np.clip(np.clip(drawn, low, high), 1e-300, 1 - 1e-16))
+    return np.clip(np.clip(drawn, low, high), 1e-300, 1 - 1e-16)
 
 
 def gibbs(

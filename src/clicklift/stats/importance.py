@@ -24,13 +24,13 @@ class Proposal(NamedTuple):
 def effective_size(weights: Floats) -> Floats:
     """Return Kish's effective number of draws, for weights that sum to one or to nothing."""
     squares = np.einsum("en,en->e", weights, weights)
-    return np.asarray(np.where(squares > 0, 1 / np.maximum(squares, 1e-300), 0))
+    return np.where(squares > 0, 1 / np.maximum(squares, 1e-300), 0)
 
 
 def _normalised(log_weights: Floats) -> Floats:
     peak = log_weights.max(axis=1, keepdims=True)
     weights = np.exp(log_weights - np.where(np.isfinite(peak), peak, 0))
-    return np.asarray(weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-300))
+    return weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
 
 
 def adapt(

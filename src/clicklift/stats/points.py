@@ -40,7 +40,7 @@ def _directions(inner: int, first: tuple[int, ...], bits: int) -> list[int]:
 @lru_cache(maxsize=6)
 def sobol_ranks(bits: int) -> Ints:
     """Return the net's 2**bits points as whole numbers, one row a coordinate."""
-    numbers = np.array([[1] * bits, *(_directions(*one, bits) for one in _GENERATORS)])
+    numbers = np.array([[1] * bits, *(_directions(a, m, bits) for a, m in _GENERATORS)])
     ranks = np.zeros((len(numbers), 1), dtype=np.int64)
     for bit in range(bits):
         ranks = np.hstack([ranks, ranks ^ (numbers[:, bit, None] << (bits - 1 - bit))])

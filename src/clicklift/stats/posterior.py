@@ -8,12 +8,13 @@ from clicklift.stats.assumptions import P0, PI, THETA01, THETA11, Assumption, Id
 from clicklift.stats.experiments import Experiments, Prior
 from clicklift.stats.importance import Proposal, adapt
 from clicklift.stats.points import Points
-from clicklift.stats.quantiles import interval, share_interval
+from clicklift.stats.quantiles import interval, monte_carlo_error, share_interval
 from clicklift.values.arrays import Floats
 from clicklift.values.options import JEFFREYS
 
 DOUBTED = 0.05
 CONTRADICTED = 0.001
+_MOST_POINTS = 2**18
 
 
 class Posterior(NamedTuple):
@@ -33,6 +34,10 @@ class Posterior(NamedTuple):
     @property
     def non_clicker_effect(self) -> Floats:
         return self.theta01 - self.theta00
+
+    @property
+    def baseline_ratio(self) -> Floats:
+        return self.theta10 / np.maximum(self.theta00, 1e-300)
 
 
 class GroupEffect(NamedTuple):
@@ -90,7 +95,25 @@ def sample(
         return Proposal(values, found.log_weights, found.margin)
 
     values, weights = adapt(propose, points, assumption.shifted, experiments.size)
-    return Posterior(*values, weights)  # type: ignore[call-arg]
+    return Posterior._make([*values, weights])
+
+
+def sample_to_precision(
+    experiments: Experiments,
+    assumption: Assumption,
+    points: Points,
+    prior: Prior,
+    level: float,
+    precision: float,
+) -> tuple[Posterior, float]:
+    """Add points until both effects' Monte Carlo error is within `precision` of their width."""
+    while True:
+        draws = sample(experiments, assumption, points, prior)
+        effects = draws.clicker_effect, draws.non_clicker_effect
+        error = float(np.max([monte_carlo_error(x, draws.weights, level) for x in effects]))
+        if error <= precision or points.size >= _MOST_POINTS:
+            return draws, error
+        points = Points(min(4 * points.size, _MOST_POINTS), points.seed)
 
 
 def group_effects(

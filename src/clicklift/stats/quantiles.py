@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clicklift.values.arrays import Floats
+from clicklift.values.arrays import Bools, Floats
 
 _BLOCKS = 16
 
@@ -40,6 +40,12 @@ def signed_interval(draws: Floats, level: float, prob_positive: Floats) -> Float
     return quantiles(draws, np.where(wanted <= known, below * (1 - 1e-12), above))
 
 
+def chance(happens: Bools, weights: Floats | None = None) -> float:
+    """Return the share of draws in which something happens. Draws cannot show a certainty."""
+    margin = 0.5 / happens.size
+    return float(np.clip(np.average(happens, weights=weights), margin, 1 - margin))
+
+
 def share_interval(part: Floats, total: Floats, level: float, weights: Floats | None) -> Floats:
     """Return the interval of part / total, which has no ends where the total may be zero."""
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -49,19 +55,19 @@ def share_interval(part: Floats, total: Floats, level: float, weights: Floats | 
     return share
 
 
-def monte_carlo_error(draws: Floats, weights: Floats, found: Floats, level: float) -> Floats:
+def monte_carlo_error(draws: Floats, weights: Floats, level: float) -> Floats:
     """Return the largest standard error of an interval's three values, over its width.
 
     Each block of consecutive points is a net of its own. The whole net is more even than
     independent blocks would be, so their spread errs on the high side.
     """
     wanted = interval_probabilities(level)
-    blocks = weights.reshape(len(draws), 1, _BLOCKS, -1)
-    below = draws.reshape(blocks.shape) <= found[:, :, None, None]
-    excess = np.einsum("eqbn,eibn->eqb", below, blocks) - wanted[:, None] * blocks.sum(axis=3)
-    spread = np.maximum(excess.std(axis=2, ddof=1) * np.sqrt(_BLOCKS), 1e-12)
-    # The slope of the quantile function turns an error in probability into one in value.
     step = np.minimum(wanted, 1 - wanted) / 2
-    ends = quantiles(draws, np.concatenate([wanted - step, wanted + step]), weights)
-    errors = spread * (ends[:, 3:] - ends[:, :3]) / (2 * step)
-    return np.asarray(errors.max(axis=1) / np.maximum(found[:, 2] - found[:, 1], 1e-300))
+    around = np.concatenate([wanted, wanted - step, wanted + step])
+    found, before, after = np.split(quantiles(draws, around, weights), 3, axis=1)
+    blocks = weights.reshape(len(draws), 1, _BLOCKS, -1)
+    below = np.vecdot(draws.reshape(blocks.shape) <= found[:, :, None, None], blocks)
+    spread = (below - wanted[:, None] * blocks.sum(axis=3)).std(axis=2, ddof=1) * np.sqrt(_BLOCKS)
+    # The slope of the quantile function turns an error in probability into one in value.
+    errors = spread * (after - before) / (2 * step)
+    return errors.max(axis=1) / np.maximum(found[:, 2] - found[:, 1], 1e-300)

@@ -10,9 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clicklift.stats.assumptions import at_ratio
 from clicklift.stats.experiments import Experiments, Prior, Rate
 from clicklift.stats.importance import Proposal, adapt
 from clicklift.stats.points import Points
+from clicklift.stats.posterior import identified_draws
 from clicklift.stats.quantiles import interval, quantiles
 from clicklift.values.arrays import Floats
 from clicklift.values.options import JEFFREYS
@@ -119,3 +121,12 @@ def break_even_ratio(
     rest = p0 - pi * theta11
     with np.errstate(divide="ignore"):
         return interval(np.where(rest > 0, theta11 * (1 - pi) / rest, np.inf), level)
+
+
+def clicker_effect_by_ratio(
+    experiment: Experiments, ratios: Floats, points: Points, level: float, prior: Prior
+) -> Floats:
+    """Return one experiment's clicker effect at each baseline ratio."""
+    rates = identified_draws(experiment, points, prior)
+    theta10, _ = at_ratio(rates, ratios[:, None])
+    return interval(rates.theta11 - np.minimum(theta10, 1), level)

@@ -45,11 +45,11 @@ def log_lift_bounds(control: Rate, treatment: Rate, level: float) -> Floats:
 
     def log_likelihood(b: Floats) -> Floats:
         normaliser = np.log1p(np.exp(offset + b[:, None]))
-        return np.asarray(all_treated * b - (converters * normaliser).sum(axis=1))
+        return all_treated * b - (converters * normaliser).sum(axis=1)
 
     def slope(b: Floats) -> Floats:
         expected = (converters * special.expit(offset + b[:, None])).sum(axis=1)
-        return np.asarray(all_treated - expected - b / _PRIOR_SD**2)
+        return all_treated - expected - b / _PRIOR_SD**2
 
     far = np.full(len(offset), _FARTHEST)
     mode = _root(slope, -far, far)

@@ -32,7 +32,7 @@ def standardise(arm: Rate, target_users: Floats) -> Floats:
     users = arm.trials * (ratio > 0)
     padded = arm.events + 0.5 * users / np.maximum(users.sum(axis=1, keepdims=True), 1)
     first, second = (ratio * padded).sum(axis=1), (ratio**2 * padded).sum(axis=1)
-    return np.asarray(ratio * (first / np.maximum(second, 1e-300))[:, None])
+    return ratio * (first / np.maximum(second, 1e-300))[:, None]
 
 
 def on_the_treated(control: Rate, treatment_users: Floats) -> Weights:

@@ -1,0 +1,153 @@
+"""The main job: from an experiment's data to what its ads caused."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from clicklift.analysis.arms import arm_results
+from clicklift.analysis.campaign import on_the_exposed, whole_campaign
+from clicklift.analysis.clicks import Clicks, split_by_clicks
+from clicklift.analysis.daily import day_by_day
+from clicklift.analysis.design import Design, design_of
+from clicklift.analysis.model import fit
+from clicklift.analysis.money import incremental_orders, money_of
+from clicklift.analysis.result import Analysis
+from clicklift.analysis.segments import segment_results
+from clicklift.analysis.settings import Settings
+from clicklift.analysis.targeting import targeting_of
+from clicklift.errors import InputError
+from clicklift.health import experiment as health
+from clicklift.health.logs import log_checks
+from clicklift.health.model import assumption_fit
+from clicklift.stats.assumptions import NoHarm
+from clicklift.stats.posterior import CONTRADICTED, plausibility
+from clicklift.values.checks import Check
+from clicklift.values.counts import Counts
+from clicklift.values.options import DEFAULT_LEVEL, DEFAULT_SEED, JEFFREYS
+
+
+def analyze(
+    data: Any,
+    *,
+    assume: str | None = None,
+    baseline_ratio: float | tuple[float, float] | str | None = None,
+    method: str = "exact",
+    prior: tuple[float, float] | str = JEFFREYS,
+    level: float = DEFAULT_LEVEL,
+    draws: int | None = None,
+    seed: int = DEFAULT_SEED,
+    treatment_share: float | None = None,
+    sequential: bool = False,
+    spend: float | None = None,
+    value: float | None = None,
+    margin: float | None = None,
+    target: str | Sequence[str] | None = None,
+    **reading: Any,
+) -> Analysis:
+    """Estimate what a campaign caused, and how much of it can have come through clickers.
+
+    Parameters
+    ----------
+    data
+        `Counts`, or anything that `read_users` reads.
+    assume
+        no-harm, positive-selection, click-only, equal-lift or stable-ratio.
+    baseline_ratio
+        How many times likelier clickers were to convert anyway: a number, or low and high.
+    method
+        exact, or gibbs for the paper's Algorithm 1.
+    prior
+        The two shapes of the Beta prior on every rate.
+    level, draws, seed
+        The intervals' level, the least number of posterior draws, and their seed.
+    treatment_share
+        The planned split, to check the sample ratio against.
+    sequential
+        Give campaign intervals that stay valid however often one looks.
+    spend, value, margin
+        The campaign's cost, the revenue per converter, and the share of revenue that is profit.
+    target
+        The segments that one would bid on.
+    **reading
+        Options of `read_users`, such as `by` or `control_arm`, where `data` is a table.
+    """
+    settings = Settings(
+        assume=assume,
+        baseline_ratio=baseline_ratio,
+        method=method,
+        prior=prior,
+        level=level,
+        draws=draws,
+        seed=seed,
+        treatment_share=treatment_share,
+        sequential=bool(sequential),
+        spend=spend,
+        value=value,
+        margin=margin,
+        target=target,
+    )
+    if not isinstance(data, Counts):
+        from clicklift.readers.users import read_users
+
+        data = read_users(data, **reading)
+    elif reading:
+        raise InputError(
+            f"analyze has no option '{next(iter(reading))}' for Counts. Options for reading, "
+            "such as by, go to read_users or read_events."
+        )
+    return analyze_counts(data, settings)
+
+
+def _by_clicks(
+    counts: Counts, design: Design, settings: Settings
+) -> tuple[Clicks | None, list[Check]]:
+    if counts.clickers is None:
+        if settings.wants_model:
+            raise InputError(
+                "An assumption splits the effect by clicks, and these data have none. Give "
+                "--clickers, a clicked column or --clicks."
+            )
+        return None, []
+    allowed = float(plausibility(design.experiment, NoHarm(), settings.points, settings.prior)[0])
+    clicks = split_by_clicks(design.experiment, settings, no_harm=allowed >= CONTRADICTED)
+    if settings.assume == "no-harm":  # the model's own check says the same
+        return clicks, []
+    return clicks, [assumption_fit("no_harm", "no-harm", allowed, asked_for=False)]
+
+
+def analyze_counts(counts: Counts, settings: Settings) -> Analysis:
+    design = design_of(counts)
+    table, segmentation = design.comparison, design.segmentation
+    campaign = whole_campaign(design, settings)
+    clicks, click_checks = _by_clicks(counts, design, settings)
+    model, model_checks = fit(design, settings) if settings.wants_model else (None, [])
+    segments, differ = segment_results(segmentation, settings) if segmentation else (None, None)
+    wants_money = settings.spend is not None or settings.value is not None
+    return Analysis(
+        checks=(
+            health.sample_ratio(counts, settings.treatment_share),
+            health.few_events(counts),
+            health.control_clicks(counts),
+            *(log_checks(counts.audit, counts) if counts.audit else ()),
+            *design.checks,
+            *click_checks,
+            *model_checks,
+        ),
+        counts=counts,
+        campaign=campaign,
+        click_rate=clicks and clicks.click_rate,
+        clickers=clicks and clicks.clickers,
+        non_clickers=clicks and clicks.non_clickers,
+        naive=clicks and clicks.naive,
+        model=model,
+        money=money_of(counts, design, campaign, settings) if wants_money else None,
+        incremental_orders=incremental_orders(table, settings) if table else None,
+        exposed=on_the_exposed(table, campaign, settings) if table else None,
+        arms=arm_results(table, settings) if table else None,
+        segments=segments,
+        segments_differ=differ,
+        targeting=targeting_of(design, settings),
+        daily=day_by_day(table, settings) if table else None,
+        audit=counts.audit,
+        settings=settings,
+        design=design,
+    )

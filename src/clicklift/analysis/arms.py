@@ -1,0 +1,54 @@
+"""Several treatment arms, each against the one control."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from clicklift.analysis.campaign import Campaign, whole_campaign
+from clicklift.analysis.comparison import Comparison
+from clicklift.analysis.design import Design
+from clicklift.analysis.segments import counts_of_parts
+from clicklift.analysis.settings import Settings
+from clicklift.stats.experiments import Rate
+from clicklift.stats.rates.mixture import Mixture
+from clicklift.stats.rates.ranking import rank
+from clicklift.stats.strata import standardise, weighted
+from clicklift.values.counts import Counts
+
+
+@dataclass(frozen=True)
+class Arm:
+    """An estimate is None where the arms that it compares never entered together."""
+
+    name: str
+    counts: Counts
+    campaign: Campaign | None
+    prob_best: float | None  # among the treatment arms
+
+
+def _prob_best(arms: list[Comparison], settings: Settings) -> list[float | None]:
+    """Compare the arms on one population: the treated of the strata that have them all."""
+    strata = Rate._make(map(np.vstack, zip(*(arm.treatment_strata for arm in arms), strict=True)))
+    population = strata.trials.sum(axis=0) * (strata.trials > 0).all(axis=0)
+    if settings.sequential or not population.any():
+        return [None] * len(arms)
+    rates = weighted(strata, standardise(strata, population))
+    a, b = rates.posterior(settings.prior)
+    return rank(Mixture(np.ones(1), a[None, :], b[None, :])).prob_best.tolist()
+
+
+def arm_results(comparison: Comparison, settings: Settings) -> tuple[Arm, ...] | None:
+    cells = comparison.cells
+    names = cells.arm_names[1:]
+    if len(names) < 2:
+        return None
+    arms = [replace(comparison, treated=cells.arm == code) for code in range(1, len(names) + 1)]
+
+    def campaign(arm: Comparison) -> Campaign | None:
+        design = Design(arm.experiments(None), arm)
+        return None if arm.left_out.all() else whole_campaign(design, settings)
+
+    return tuple(
+        Arm(name, counts_of_parts(cells, arm.treated, arm.part)[0], campaign(arm), best)
+        for name, arm, best in zip(names, arms, _prob_best(arms, settings), strict=True)
+    )

@@ -1,0 +1,232 @@
+"""The sections on clickers, non-clickers and click attribution."""
+
+import math
+from functools import partial
+
+import numpy as np
+
+from clicklift.analysis.clicks import Clickers, Group, Naive
+from clicklift.analysis.describe.campaign import NO_EFFECT
+from clicklift.analysis.model import stable_ratio
+from clicklift.analysis.result import Analysis
+from clicklift.render.charts import (
+    Axis,
+    Chart,
+    Curve,
+    CurveChart,
+    Guide,
+    Interval,
+    IntervalChart,
+    Point,
+    Role,
+)
+from clicklift.render.document import Row, Section
+from clicklift.render.units import Unit, Value, digits, show
+from clicklift.stats.ranges import clicker_effect_by_ratio
+from clicklift.values.estimates import Estimate, Range
+
+_EFFECT_AXIS = Axis("Effect on the clickers' conversion rate", Unit.EFFECT)
+_CONTRADICTED = "the data contradict no-harm"
+
+
+def shown(found: Estimate | None) -> Estimate | Range | None:
+    """An estimate for an interval of baseline ratios is only a range."""
+    return Range(found.low, found.high) if found and math.isnan(found.median) else found
+
+
+def _break_even_note(ratio: Estimate) -> str:
+    if math.isinf(ratio.low):
+        return "The ad helped clickers, however likely they were to convert anyway."
+    helped = "The ad helped clickers if, without it, they would have been less than"
+    if math.isinf(ratio.median):
+        return f"{helped} {digits(ratio.low, 2)} times as likely to convert as others, and perhaps more."
+    return f"{helped} about {digits(ratio.median, 2)} times as likely to convert as non-clickers."
+
+
+def _ratio_chart(result: Analysis, break_even: Estimate) -> Chart:
+    model, settings = result.model, result.settings
+    marks = [
+        x for x in (*break_even, *(model.baseline_ratio[:1] if model else ())) if 0 < x < math.inf
+    ]
+    if model and model.assume == "baseline-ratio":
+        marks += model.baseline_ratio[1:]
+    ratios = np.geomspace(min([1, *marks]) / 2, max([5, *marks]) * 1.5, 60)
+    effect = clicker_effect_by_ratio(
+        result.design.experiment, ratios, settings.coarse_points, settings.level, settings.prior
+    )
+    guides = [Guide(break_even.median, "Break-even")] if math.isfinite(break_even.median) else []
+    points = []
+    if model and math.isnan(model.baseline_ratio.median):
+        guides += [
+            Guide(model.baseline_ratio.low, "Stated from"),
+            Guide(model.baseline_ratio.high, "to"),
+        ]
+    elif model:
+        points = [Point(model.assume, model.baseline_ratio.median, model.clickers.effect.median)]
+    return CurveChart(
+        name="baseline_ratio",
+        title="The clicker effect depends on what clickers would have done anyway",
+        description="The test cannot tell where on this curve the truth lies. "
+        + _break_even_note(break_even),
+        x=Axis(
+            "Baseline ratio: how much likelier clickers were to convert anyway",
+            Unit.RATIO,
+            log=True,
+        ),
+        y=Axis("Effect on clickers", Unit.EFFECT),
+        curves=[Curve("Effect at that ratio", ratios, effect[:, 0], (effect[:, 1], effect[:, 2]))],
+        x_guides=guides,
+        y_guides=[NO_EFFECT],
+        points=points,
+    )
+
+
+def _group_rows(key: str, name: str, group: Group) -> list[Row]:
+    withheld = "" if group.no_harm_effect_range else _CONTRADICTED
+    rows = [
+        Row(f"{key}.effect_range", f"Effect on {name}", group.effect_range, Unit.EFFECT),
+        Row(
+            f"{key}.no_harm_effect_range",
+            f"Effect on {name}, if no harm",
+            group.no_harm_effect_range,
+            Unit.EFFECT,
+            withheld,
+        ),
+    ]
+    if extra := group.no_harm_incremental_converters_range:
+        label = f"Extra {name} converting, if no harm"
+        rows.append(Row(f"{key}.no_harm_incremental_converters_range", label, extra, Unit.COUNT))
+    return rows
+
+
+def ranges_section(result: Analysis, clickers: Clickers, non_clickers: Group) -> Section:
+    counts, ratio, share = result.counts, clickers.break_even_ratio, clickers.no_harm_share_range
+    rows = [
+        Row(
+            "click_rate",
+            "Click rate",
+            result.click_rate,
+            Unit.RATE,
+            f"{counts.clickers:,} clickers, of whom {counts.clicker_converters:,} converted",
+        ),
+        *_group_rows("clickers", "clickers", clickers),
+        *_group_rows("non_clickers", "non-clickers", non_clickers),
+        Row(
+            "clickers.no_harm_share_range",
+            "Clickers' share, if no harm",
+            share,
+            Unit.SHARE,
+            "of the incremental converters" if share else _CONTRADICTED,
+        ),
+        Row(
+            "clickers.break_even_ratio",
+            "Break-even baseline ratio",
+            ratio,
+            Unit.RATIO,
+            "" if ratio else "there are too few clickers or converters",
+        ),
+    ]
+    notes = [
+        "These are ranges, because no test shows who in the control arm would have clicked. "
+        '"If no harm" assumes that the ad puts neither group off.'
+    ]
+    extra, total = (
+        clickers.no_harm_incremental_converters_range,
+        result.campaign.incremental_converters,
+    )
+    if extra and share and share.high == 1 and extra.high < total.median / 2:
+        notes.append(
+            f"If no harm, at most {show(extra.high, Unit.COUNT)} of the estimated "
+            f"{show(total.median, Unit.COUNT)} extra converters are clickers. Their share reaches "
+            "100% only because the total may be that small."
+        )
+    if ratio:
+        notes.append(_break_even_note(ratio))
+    if not result.settings.wants_model and stable_ratio(result.design):
+        notes.append(
+            "The data have conversions before entry. Add --assume stable-ratio to measure the "
+            "baseline ratio from them, which can narrow the clickers' range."
+        )
+    charts = [partial(_ratio_chart, result, ratio)] if ratio else []
+    return Section("How much came through clickers", rows, notes=notes, charts=charts)
+
+
+def _side_by_side(name: str, title: str, axis: Axis, marks: list[tuple[str, Value, Role]]) -> Chart:
+    intervals = [
+        Interval(label, x, role) for label, x, role in marks if not isinstance(x, str | None)
+    ]
+    description = " ".join(f"{one.label}: {show(one.value, axis.unit)}." for one in intervals)
+    return IntervalChart(
+        name=name,
+        title=title,
+        description=description,
+        axis=axis,
+        intervals=intervals,
+        guides=[NO_EFFECT],
+    )
+
+
+def _attribution_chart(result: Analysis, clickers: Clickers, naive: Naive) -> Chart:
+    marks: list[tuple[str, Value, Role]] = [
+        ("Click attribution", naive.click_attribution, "not_causal"),
+        ("Caused by the campaign", result.campaign.attribution, "main"),
+        ("Caused among clickers, if no harm", clickers.no_harm_attribution_range, "assumed"),
+    ]
+    if model := result.model:
+        marks.append(
+            (
+                f"Caused among clickers, under {model.assume}",
+                shown(model.clickers.attribution),
+                "assumed",
+            )
+        )
+    axis = Axis("Share of treated converters", Unit.SHARE)
+    return _side_by_side("attribution", "Click attribution against causal attribution", axis, marks)
+
+
+def _naive_chart(result: Analysis, clickers: Clickers, naive: Naive) -> Chart:
+    first, second = naive.clickers_vs_non_clickers, naive.clickers_vs_control
+    marks: list[tuple[str, Value, Role]] = [
+        ("Clickers less non-clickers", first.effect if first else None, "not_causal"),
+        ("Clickers less the control", second.effect if second else None, "not_causal"),
+        ("Causal range, if no harm", clickers.no_harm_effect_range, "assumed")
+        if clickers.no_harm_effect_range
+        else ("Causal range", clickers.effect_range, "main"),
+    ]
+    if model := result.model:
+        marks.append((f"Effect under {model.assume}", shown(model.clickers.effect), "assumed"))
+    return _side_by_side(
+        "naive", "The naive contrasts against the causal range", _EFFECT_AXIS, marks
+    )
+
+
+def naive_section(result: Analysis, clickers: Clickers, naive: Naive) -> Section:
+    rows, charts = [], []
+    if naive.click_attribution is not None:
+        caused = show(result.campaign.attribution, Unit.SHARE)
+        rows.append(
+            Row(
+                "naive.click_attribution",
+                "Click attribution",
+                naive.click_attribution,
+                Unit.SHARE,
+                f"of treated converters clicked; the campaign caused {caused}",
+            )
+        )
+        charts.append(partial(_attribution_chart, result, clickers, naive))
+    for key, others in (
+        ("clickers_vs_non_clickers", "non-clickers"),
+        ("clickers_vs_control", "the control"),
+    ):
+        if found := getattr(naive, key):
+            rows.append(
+                Row(f"naive.{key}.effect", f"Clickers less {others}", found.effect, Unit.EFFECT)
+            )
+            rows.append(Row(f"naive.{key}.lift", f"Clickers over {others}", found.lift, Unit.LIFT))
+    if naive.clickers_vs_control:
+        charts.append(partial(_naive_chart, result, clickers, naive))
+    note = (
+        "These are not causal. They credit the ad with clickers who would have converted anyway, "
+        "and with no one who converted without a click."
+    )
+    return Section("Click-based figures (not causal)", rows, notes=[note], charts=charts)

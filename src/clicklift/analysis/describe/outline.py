@@ -1,0 +1,103 @@
+"""The whole answer, in reading order."""
+
+from collections.abc import Iterator
+
+from clicklift.analysis.describe import campaign, clicks
+from clicklift.analysis.describe.model import model_section
+from clicklift.analysis.describe.money import money_section
+from clicklift.analysis.describe.segments import segments_section, targeting_section
+from clicklift.analysis.result import Analysis
+from clicklift.render.document import Column, Document, Section, Table
+from clicklift.render.plain import plain
+from clicklift.render.units import Unit
+from clicklift.values.audit import Audit
+
+_HEADLINE = (
+    "campaign.lift",
+    "campaign.incremental_converters",
+    "money.profit",
+    "money.prob_profit",
+    "money.cost_per_incremental_converter",
+    "campaign.prob_positive",
+    "clickers.no_harm_incremental_converters_range",
+    "campaign.attribution",
+)
+
+
+def _audit_section(audit: Audit) -> Section:
+    lines = [line for line in audit.lines if line.control or line.treatment or line.no_arm]
+    columns = [
+        Column("description", "Rule", [line.description for line in lines], Unit.TEXT),
+        Column("unit", "Of", [line.unit for line in lines], Unit.TEXT),
+        Column("control", "Control", [line.control for line in lines], Unit.COUNT),
+        Column("treatment", "Treatment", [line.treatment for line in lines], Unit.COUNT),
+        Column("no_arm", "No arm", [line.no_arm for line in lines], Unit.COUNT),
+    ]
+    return Section(
+        "Audit", table=Table("audit", columns, whole=True) if lines else None, notes=audit.notes
+    )
+
+
+def _assumptions_section(result: Analysis) -> Section:
+    a, b = result.settings.prior
+    notes = [
+        "Users, not regions or time slots, were put into the arms at random.",
+        "Only the treatment arm saw the campaign, and conversions were recorded alike in both.",
+        f"Every rate has the prior Beta({a:g}, {b:g}). The ranges for each group use no prior.",
+    ]
+    if not result.settings.sequential:
+        notes.append("The test was not stopped because of its result. If it was, use --sequential.")
+    if result.model:
+        notes.append(f"The split by clicks also assumes this: {result.model.meaning}")
+    return Section("What this assumes", notes=notes, in_terminal=False)
+
+
+def _click_sections(result: Analysis) -> Iterator[Section]:
+    if result.clickers and result.non_clickers and result.naive:
+        yield clicks.ranges_section(result, result.clickers, result.non_clickers)
+        if result.model:
+            yield model_section(result, result.model)
+        if (naive := clicks.naive_section(result, result.clickers, result.naive)).rows:
+            yield naive
+
+
+def _sections(result: Analysis) -> Iterator[Section]:
+    yield campaign.campaign_section(result)
+    if result.exposed:
+        yield campaign.exposed_section(result.exposed)
+    yield from _click_sections(result)
+    if result.arms:
+        yield campaign.arms_section(result.arms)
+    if result.segments:
+        yield segments_section(result, result.segments)
+    if result.targeting:
+        yield targeting_section(result.targeting)
+    if result.money:
+        yield money_section(result, result.money)
+    if result.daily and (result.settings.sequential or len(result.daily) > 1):
+        yield campaign.daily_section(result, result.daily)
+    if result.audit and ((audit := _audit_section(result.audit)).table or audit.notes):
+        yield audit
+    yield _assumptions_section(result)
+
+
+def document(result: Analysis) -> Document:
+    sections = list(_sections(result))
+    rows = {row.key: row for section in sections for row in section.rows if row.value is not None}
+    if "money.prob_profit" in rows:
+        del rows["money.cost_per_incremental_converter"]
+    return Document(
+        title="What the campaign caused",
+        verdict=result.verdict,
+        checks=result.checks,
+        sections=sections,
+        headline=[rows[key] for key in _HEADLINE if key in rows][:4],
+        level=result.settings.level,
+        settings={
+            name: tuple(value) if isinstance(value, tuple) else value
+            for name in plain(result.settings)
+            if (value := getattr(result.settings, name)) is not None
+            and value is not False
+            and value != ()
+        },
+    )

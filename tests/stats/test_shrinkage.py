@@ -1,0 +1,61 @@
+"""Shrunk segment lifts, by simulation with known truth and against brute-force integration."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from clicklift.stats.experiments import Experiments
+from clicklift.stats.shrinkage import same_lift_p_value, shrink
+
+ENDS = np.array([0.05, 0.95])
+
+
+def segments(rng, log_lifts, users=50_000, rate=1e-3):
+    control = rng.binomial(users, rate, len(log_lifts))
+    return Experiments.of((control, users), (rng.binomial(users, rate * np.exp(log_lifts)), users))
+
+
+def test_matches_importance_sampling_from_the_prior():
+    x0, x1, size = np.array([20, 35, 9]), np.array([31, 30, 22]), 1_500_000
+    rng = np.random.default_rng(0)
+    mu, tau = rng.uniform(-1.5, 2, (size, 1)), rng.gamma(2, 0.15, (size, 1))
+    b = rng.normal(mu, np.sqrt(tau**2 + (rng.random((size, 3)) < 0.02)))
+    weights = np.exp((x1 * b - (x0 + x1) * np.log1p(np.exp(b))).sum(axis=1)) / np.cosh(mu[:, 0] / 2)
+    expected = np.quantile(b, ENDS, axis=0, weights=weights, method="inverted_cdf").T
+    found = shrink(Experiments.of((x0, 1e6), (x1, 1e6)), ENDS).log_lifts
+    assert found == pytest.approx(expected, abs=0.015)
+
+
+@pytest.mark.parametrize("spread", [0, 0.15, 0.4])
+@pytest.mark.parametrize(("count", "runs"), [(2, 150), (200, 8)])
+def test_intervals_cover_on_average(count, runs, spread):
+    rng, covered = np.random.default_rng(1), []
+    for _ in range(runs):
+        truth = rng.normal(0.1, spread, count)
+        low, high = shrink(segments(rng, truth), ENDS).log_lifts.T
+        covered.append((low <= truth) & (truth <= high))
+    assert np.mean(covered) >= 0.85
+
+
+def test_huge_segments_keep_their_own_precision():
+    rng = np.random.default_rng(2)
+    found = segments(rng, rng.normal(0, 0.3, 50), users=10**10)
+    x0, x1 = found.control_converters[:, None], found.treatment_converters[:, None]
+    sd = np.sqrt(1 / x0 + 1 / x1)
+    scores = (shrink(found, ENDS).log_lifts - np.log(x1 / x0)) / sd
+    assert scores == pytest.approx(np.tile(stats.norm.ppf(ENDS), (50, 1)), abs=0.03)
+
+
+def test_no_effect_makes_almost_no_winners():
+    rng = np.random.default_rng(3)
+    runs = [segments(rng, np.zeros(200)) for _ in range(100)]
+    winners = np.array([(shrink(run, ENDS).log_lifts[:, 0] > 0).sum() for run in runs])
+    assert (winners <= 2).mean() >= 0.99
+    assert np.mean([same_lift_p_value(run) < 0.1 for run in runs]) <= 0.1 + 3 * 0.03
+
+
+def test_one_real_winner_is_found():
+    rng = np.random.default_rng(4)
+    runs = [segments(rng, np.log(3) * (np.arange(20) == 0)) for _ in range(100)]
+    assert np.mean([shrink(run, ENDS).log_lifts[0, 0] > 0 for run in runs]) >= 0.95
+    assert np.mean([same_lift_p_value(run) < 0.1 for run in runs]) >= 0.95

@@ -1,0 +1,35 @@
+"""Revenue with log-normal orders, by coverage in simulation."""
+
+import numpy as np
+import pytest
+
+from clicklift.stats.points import Points
+from clicklift.stats.quantiles import interval
+from clicklift.stats.totals import Totals, extra_per_user
+
+RUNS = 1500
+
+
+def arm(rng, users, rate, sigma):
+    converters = rng.binomial(users, rate, RUNS)
+    run, values = np.repeat(np.arange(RUNS), converters), rng.lognormal(0, sigma, converters.sum())
+    sums = (np.bincount(run, power, RUNS) for power in (values, values**2))
+    return Totals(np.full(RUNS, users), converters, *sums)
+
+
+@pytest.mark.parametrize(
+    ("users", "rate", "sigma", "times_treated"),
+    [
+        (10**6, 1e-5, 1, 1),
+        (10**6, 3e-5, 1.5, 1),
+        (10**6, 3e-4, 1.5, 1),
+        (10**6, 3e-5, 1, 9),
+        (500, 0.5, 0, 1),
+    ],
+)
+def test_revenue_is_covered(users, rate, sigma, times_treated):
+    rng = np.random.default_rng(0)
+    arms = arm(rng, users, rate, sigma), arm(rng, users * times_treated, rate * 1.3, sigma)
+    _, low, high = interval(extra_per_user(*arms, Points(256, 0)), 0.9).T
+    truth = 0.3 * rate * np.exp(sigma**2 / 2)
+    assert 0.9 - 3 * 0.3 / RUNS**0.5 <= ((low <= truth) & (truth <= high)).mean() <= 0.95
