@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 from clicklift.errors import InputError
 from clicklift.render.plain import plain, to_json
 from clicklift.render.text import LONGEST_NAME, clean
+from clicklift.values.checks import Check
 from clicklift.values.spreadsheet import restore
 from tests.render.samples import AWKWARD_NAMES, CHECKS, sample
 
@@ -89,6 +90,11 @@ def test_the_report_refers_to_nothing_and_describes_each_chart():
     charts = result.document().charts()
     assert [svg["aria-label"] for svg in drawn] == [f"{c.title}. {c.description}" for c in charts]
     assert not [attrs for _, attrs in page.elements if "nan" in str(attrs.values())]
+
+
+def test_a_flag_in_a_sentence_is_set_as_code():
+    html = sample(checks=[Check("split", "warn", "Give --treatment-share <0.5>.")]).to_html()
+    assert "Give <code>--treatment-share</code> &lt;0.5&gt;." in html
 
 
 def test_the_report_stays_small():

@@ -28,6 +28,7 @@ PER = {"per 100": 100, "per 100,000": 1e5, "per billion": 1e9}
         (np.int64(11_432_456), Unit.COUNT, "11,432,456"),
         (0.0035, Unit.MONEY, "0.0035"),
         (0.99984, Unit.PROBABILITY, ">99.9%"),
+        (0.9997, Unit.SHARE, "99.97%"),
         (-0.0, Unit.LIFT, "0%"),
         (Estimate(580.2, 282.4, inf), Unit.MONEY, "580 (at least 282, no upper limit)"),
         (Estimate(inf, 5.3, inf), Unit.RATIO, "unbounded (at least 5.30×, no upper limit)"),

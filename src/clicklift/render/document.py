@@ -35,7 +35,7 @@ class Table(NamedTuple):
     key: str  # what the items are, in the plural
     columns: Sequence[Column]  # the first names the item
     order: Any = None  # positions of the items in display order, if not as given
-    whole: bool = False  # never cut to its top; for tables whose length users cannot raise
+    whole: bool = False  # not cut to its top, short of the limit on every display
 
 
 @dataclass(frozen=True)

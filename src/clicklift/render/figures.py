@@ -158,13 +158,16 @@ def _rule(ax: Axes, side: str, ruler: Ruler) -> None:
 
 def _draw_x_guide(guide: Guide, ax: Axes, ruler: Ruler, line: int) -> None:
     ax.axvline(guide.at, color=INK, linewidth=0.9, dashes=(4, 3))
+    on_left = ruler.fraction(guide.at) <= 0.5
+    stem = {"arrowstyle": "-", "color": MUTED, "lw": 0.5, "relpos": (0 if on_left else 1, 0)}
     ax.annotate(
         guide.label,
         (guide.at, 1),
         xycoords=("data", "axes fraction"),
         xytext=(0, 3 + 11 * line),
         textcoords="offset points",
-        ha="left" if ruler.fraction(guide.at) <= 0.5 else "right",
+        ha="left" if on_left else "right",
+        arrowprops=stem if line else None,
         **_text(8.5),
     )
 

@@ -10,6 +10,8 @@ from clicklift.render.text import LONGEST_NAME, clean
 from clicklift.render.units import Scale, Unit, Value, Wording, scale_for, size_of, word
 from clicklift.values.estimates import Estimate, Range
 
+MOST_ITEMS = 200  # in any display, which keeps a report small enough to send
+
 
 class GridColumn(NamedTuple):
     heading: str
@@ -66,10 +68,10 @@ def _cell(value: Value, unit: Unit, scale: Scale) -> Wording:
     return wording
 
 
-def to_grid(table: Table, most: int, top: int | None = None) -> Grid:
+def to_grid(table: Table, most: int = MOST_ITEMS, top: int = MOST_ITEMS) -> Grid:
     """Word a table: whole if it has at most `most` items, and otherwise its first `top`."""
     order = range(len(table.columns[0].values)) if table.order is None else table.order
-    picked = order if table.whole or len(order) <= most else order[: top or most]
+    picked = order if len(order) <= (MOST_ITEMS if table.whole else most) else order[:top]
     columns = [column for column in table.columns if column.shown]
     values = [[as_value(column.values[position]) for position in picked] for column in columns]
     scales = _scales(columns, values)

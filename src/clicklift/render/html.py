@@ -21,7 +21,6 @@ from clicklift.render.text import clean
 from clicklift.render.units import percent, word
 from clicklift.values.arrays import Floats
 
-_LONGEST_TABLE = 200
 _FLAG = re.compile(r"(?<![^ (])--[a-z][a-z-]{1,24}\b")
 _HYPHEN_AS_MINUS = re.compile(r"(?<![\w.%-])-(?=\d)")
 
@@ -64,7 +63,7 @@ def _environment() -> Environment:
         percent=percent,
         settings_of=settings_of,
         stage=stage,
-        to_grid=lambda table: to_grid(table, _LONGEST_TABLE),
+        to_grid=to_grid,
         word=word,
     )
     environment.filters.update(minus=lambda text: _HYPHEN_AS_MINUS.sub("−", text), prose=_prose)
@@ -74,7 +73,7 @@ def _environment() -> Environment:
 
 def _prose(text: str) -> Markup:
     """Escape a sentence, and set its flags as code, which also keeps each on one line."""
-    return Markup(_FLAG.sub(r"<code>\g<0></code>", Markup.escape(clean(text))))
+    return Markup(_FLAG.sub(r"<code>\g<0></code>", str(Markup.escape(clean(text)))))
 
 
 def _runs(drawn: Floats) -> list[Floats]:

@@ -51,10 +51,12 @@ _FURTHER_PENS = (
     ("#8a7400", (6, 2, 1, 2, 1, 2)),
     ("#5b4bb0", (3, 3)),
 )
-_MEANINGS: dict[Role, str] = {
-    "main": "Range, with no best guess",
-    "assumed": "Rests on an assumption",
-    "not_causal": "Not causal",
+_MEANINGS: dict[tuple[Role, bool], str] = {  # by role, and whether it is a range
+    ("main", False): "Best estimate and interval",
+    ("main", True): "Range, with no best estimate",
+    ("assumed", True): "Range under an assumption",
+    ("assumed", False): "Estimate under an assumption",
+    ("not_causal", False): "Not causal",
 }
 
 
@@ -178,10 +180,12 @@ def _bars(chart: IntervalChart) -> Bars:
 
 
 def _meanings(bars: list[Bar]) -> list[tuple[str, Bar]]:
-    """Explain each kind of mark that is not the plain dot and line."""
+    """Explain each kind of mark that is drawn."""
     drawn = [bar for bar in bars if bar.low <= bar.high or math.isfinite(bar.mark)]
-    examples = {bar.role: bar for bar in drawn if bar.is_range or bar.role != "main"}
-    return [(words, examples[role]) for role, words in _MEANINGS.items() if role in examples]
+    examples = {(bar.role, bar.is_range): bar for bar in drawn}
+    if not any(bar.low < bar.high and not bar.is_range for bar in drawn):
+        examples.pop(("main", False), None)
+    return [(words, examples[kind]) for kind, words in _MEANINGS.items() if kind in examples]
 
 
 def _pens(curves: Sequence[Curve]) -> list[Pen]:
@@ -189,8 +193,9 @@ def _pens(curves: Sequence[Curve]) -> list[Pen]:
     roles = [curve.role for curve in curves]
     taken = {_COLOURS[role] for role in roles}
     spare = cycle(Pen(*pen) for pen in _FURTHER_PENS if pen[0] not in taken)
+    alone = sum(curve.y is not None for curve in curves) == 1
     return [
-        next(spare) if role in roles[:at] else Pen(_COLOURS[role], _DASHES[role])
+        next(spare) if role in roles[:at] else Pen(_COLOURS[role], () if alone else _DASHES[role])
         for at, role in enumerate(roles)
     ]
 

@@ -88,7 +88,7 @@ def _shared_decimals(numbers: list[float], unit: Unit) -> int:
         case Unit.COUNT:
             return 0 if whole or size >= 10 else 1
         case Unit.MONEY:
-            decimals = 0 if size >= (1000 if len(numbers) == 1 else 100) else 2
+            decimals = 0 if size >= (1000 if len(numbers) == 1 and not whole else 100) else 2
         case Unit.NUMBER if whole:
             return 0
         case _:
@@ -112,6 +112,8 @@ def _figure(number: float, decimals: int, unit: Unit, sign: str) -> str:
         return f"{'<' if number > 0 else '>-'}{10**-finest:.{finest}f}{sign}"
     if unit in (Unit.LIFT, Unit.SHARE) and abs(number) >= 1000:
         decimals = 0
+    if unit in (Unit.RATE, Unit.SHARE) and sign and 1e-4 < 100 - number < 0.5:
+        decimals = max(decimals, _decimals(100 - number, 1))  # nearly all is not all
     coarse = unit in (Unit.LIFT, Unit.COUNT) or (unit is Unit.MONEY and abs(number) >= 0.1)
     decimals = min(max(decimals, _decimals(number, 1 if coarse else 2)), finest)
     return f"{number:{plus},.{decimals}f}{sign}"
