@@ -7,7 +7,7 @@ import numpy as np
 
 from clicklift.analysis.campaign import bounds, estimate
 from clicklift.analysis.settings import Settings
-from clicklift.stats.campaign import contrast
+from clicklift.stats.campaign import contrast, welch
 from clicklift.stats.experiments import Experiments, Rate
 from clicklift.stats.quantiles import interval
 from clicklift.stats.ranges import GroupRanges, break_even_ratio, effect_ranges
@@ -35,6 +35,7 @@ class Clickers(Group):
 class Difference:
     effect: Estimate
     lift: Estimate
+    welch: "Difference | None" = None  # with method gibbs only, to reproduce the paper
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,11 @@ def _naive(experiment: Experiments, settings: Settings) -> Naive:
         effect, lift, _ = contrast(
             experiment.theta11, others, settings.coarse_points, settings.level, settings.prior
         )
-        return Difference(estimate(effect), estimate(lift))
+        as_in_paper = None
+        if settings.method == "gibbs":
+            normal = welch(experiment.theta11, others, settings.level)
+            as_in_paper = Difference(estimate(normal[0]), estimate(normal[1]))
+        return Difference(estimate(effect), estimate(lift), as_in_paper)
 
     converters = experiment.treatment_converters[0]
     return Naive(

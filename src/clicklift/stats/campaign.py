@@ -2,10 +2,13 @@
 
 from typing import NamedTuple
 
+import numpy as np
+from scipy import special
+
 from clicklift.stats.beta import prob_greater
 from clicklift.stats.experiments import Experiments, Prior, Rate
 from clicklift.stats.points import Points
-from clicklift.stats.quantiles import signed_interval
+from clicklift.stats.quantiles import interval_probabilities, signed_interval
 from clicklift.values.arrays import Floats
 from clicklift.values.options import JEFFREYS
 
@@ -44,6 +47,14 @@ def contrast(
 ) -> Contrast:
     draws = contrast_draws(rate, baseline, points, prior)
     return summarise(*draws, prob_higher(rate, baseline, prior), level)
+
+
+def welch(rate: Rate, baseline: Rate, level: float) -> tuple[Floats, Floats]:
+    """Return the normal intervals of the paper's Table 3. They fail with a few events."""
+    variance = sum(x.observed * (1 - x.observed) / x.trials for x in (rate, baseline))
+    spread = np.outer(np.sqrt(variance), special.ndtri(interval_probabilities(level)))
+    effect = (rate.observed - baseline.observed)[:, None] + spread
+    return effect, effect / np.where(baseline.events > 0, baseline.observed, np.nan)[:, None]
 
 
 def campaign_effect(

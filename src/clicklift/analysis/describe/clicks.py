@@ -39,7 +39,7 @@ def _break_even_note(ratio: Estimate) -> str:
         return "The ad helped clickers, however likely they were to convert anyway."
     helped = "The ad helped clickers if, without it, they would have been less than"
     if math.isinf(ratio.median):
-        return f"{helped} {digits(ratio.low, 2)} times as likely to convert as others, and perhaps more."
+        return f"{helped} {digits(ratio.low, 2)} times as likely to convert, and perhaps if more."
     return f"{helped} about {digits(ratio.median, 2)} times as likely to convert as non-clickers."
 
 
@@ -223,6 +223,17 @@ def naive_section(result: Analysis, clickers: Clickers, naive: Naive) -> Section
                 Row(f"naive.{key}.effect", f"Clickers less {others}", found.effect, Unit.EFFECT)
             )
             rows.append(Row(f"naive.{key}.lift", f"Clickers over {others}", found.lift, Unit.LIFT))
+        if found and found.welch:
+            for figure, unit in ("effect", Unit.EFFECT), ("lift", Unit.LIFT):
+                value = getattr(found.welch, figure)
+                rows.append(
+                    Row(
+                        f"naive.{key}.welch.{figure}",
+                        f"That {figure}, by Welch's method",
+                        value,
+                        unit,
+                    )
+                )
     if naive.clickers_vs_control:
         charts.append(partial(_naive_chart, result, clickers, naive))
     note = (
