@@ -1,11 +1,15 @@
 """The `clicklift` command."""
 
+import gc
+import os
+import signal
 import sys
 from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
 from clicklift.errors import ClickliftError
+from clicklift.render.text import clean
 from clicklift.version import __version__
 
 BAD_INPUT = 2
@@ -35,16 +39,32 @@ for position, (name, summary) in enumerate(_COMMANDS.items()):
     app.command(f"clicklift.cli.{name}:{name}", name=name, help=summary, sort_key=position)
 
 
+def _complain(message: object) -> None:
+    # A message may quote a file's text, which must not steer the terminal.
+    print("clicklift:", "\n".join(map(clean, str(message).split("\n"))), file=sys.stderr)
+
+
 def run(arguments: Sequence[str]) -> int:
     """Run one command, and return its exit status."""
     try:
         return int(app(list(arguments), exit_on_error=False, print_error=False) or 0)
-    except (ClickliftError, CycloptsError) as error:
-        print(f"clicklift: {error}", file=sys.stderr)
-        return BAD_INPUT
+    except (ClickliftError, CycloptsError, OSError) as error:
+        _complain(error)
+    except MemoryError:
+        _complain("There is not enough memory for this. Use fewer draws, segments or ads.")
     except KeyboardInterrupt:
+        _complain("Stopped.")
         return INTERRUPTED
+    return BAD_INPUT
 
 
 def main() -> None:
-    sys.exit(run(sys.argv[1:]))
+    # Our matrices are small, so BLAS threads would only spin on the engine's cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many objects and no garbage; collecting among them slows each start.
+    gc.set_threshold(100_000)
+    # Being told to stop cleans up as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)

@@ -75,7 +75,7 @@ def sequential_bounds(control: Rate, treatment: Rate, level: float) -> Bounds:
     x0, n0 = weighted(control, weights.control)
     x1, n1 = weighted(treatment, weights.treatment)
     ratio = np.exp(np.minimum(b, _FARTHEST))
-    per_converter = (ratio - 1) / np.maximum(n0[:, None] + n1[:, None] * ratio, 1e-300)
+    per_converter = (ratio - 1) / np.maximum(n0[:, None] + n1[:, None] * ratio, 1e-100)
     # An effect also depends on the expected converters. Robbins's boundary limits them at every
     # look, and each end takes the limit that moves it outward.
     seen = x0 + x1 + 1
