@@ -34,6 +34,12 @@ class Design(NamedTuple):
     checks: tuple[Check, ...] = ()
 
     @property
+    def has_conversions(self) -> bool:
+        return bool(
+            self.experiment.control_converters[0] or self.experiment.treatment_converters[0]
+        )
+
+    @property
     def strata(self) -> tuple[Rate, Rate]:
         """The control's and the treatment's counts, one column a stratum."""
         if self.comparison is not None:

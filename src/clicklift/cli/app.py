@@ -15,6 +15,9 @@ from clicklift.version import __version__
 BAD_INPUT = 2
 INTERRUPTED = 130
 
+_HELP = """What your ads caused, and how much of it came through clicks.
+
+Start with `clicklift analyze --example campaign-2`."""
 _COMMANDS = {
     "analyze": "Estimate what a campaign caused, from counts, a user table or logs.",
     "counts": "Reduce logs or a user table to a small counts table.",
@@ -27,16 +30,21 @@ _COMMANDS = {
     "calibrate": "Measure each estimate's bias, coverage and width at your own rates.",
 }
 
-app = App(
-    name="clicklift",
-    help="What your ads caused, and how much of it came through clicks.",
-    version=__version__,
-    default_parameter=Parameter(negative=()),
-    result_action="return_value",
-    suppress_keyboard_interrupt=False,
-)
-for position, (name, summary) in enumerate(_COMMANDS.items()):
-    app.command(f"clicklift.cli.{name}:{name}", name=name, help=summary, sort_key=position)
+
+def _app(chosen: Sequence[str]) -> App:
+    app = App(
+        name="clicklift",
+        help=_HELP,
+        version=__version__,
+        default_parameter=Parameter(negative=()),
+        result_action="return_value",
+        suppress_keyboard_interrupt=False,
+    )
+    for position, (name, summary) in enumerate(_COMMANDS.items()):
+        # A summary lists a command without importing it, but would hide its own longer help.
+        listing = None if name in chosen else summary
+        app.command(f"clicklift.cli.{name}:{name}", name=name, help=listing, sort_key=position)
+    return app
 
 
 def _complain(message: object) -> None:
@@ -47,6 +55,7 @@ def _complain(message: object) -> None:
 def run(arguments: Sequence[str]) -> int:
     """Run one command, and return its exit status."""
     try:
+        app = _app(arguments[:1])
         return int(app(list(arguments), exit_on_error=False, print_error=False) or 0)
     except (ClickliftError, CycloptsError, OSError) as error:
         _complain(error)

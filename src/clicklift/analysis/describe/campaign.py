@@ -6,14 +6,16 @@ from functools import partial
 import numpy as np
 
 from clicklift.analysis.arms import Arm
-from clicklift.analysis.campaign import Campaign, Exposed
+from clicklift.analysis.campaign import Campaign, Exposed, estimate
 from clicklift.analysis.daily import Day
 from clicklift.analysis.result import Analysis
 from clicklift.render.charts import Axis, Chart, Curve, CurveChart, Guide, Interval, IntervalChart
 from clicklift.render.document import Column, Row, Section, Table
 from clicklift.render.units import Unit, percent, show
 from clicklift.stats.campaign import contrast_draws
+from clicklift.stats.quantiles import interval
 from clicklift.values.counts import Counts
+from clicklift.values.estimates import Range
 
 LIFT_AXIS = Axis("Lift in the conversion rate", Unit.LIFT)
 NO_EFFECT = Guide(0, "No effect")
@@ -21,50 +23,78 @@ _SMOOTH = 10  # converters an arm, below which a lift's density is mostly tail
 _STEEPEST = 3.0  # the highest lift that a chart over time shows
 
 
-def campaign_rows(result: Analysis) -> list[Row]:
-    campaign, counts = result.campaign, result.counts
-    no_control = "the control arm has no converters, so this rests on the prior"
-    why_withheld = "it is not valid under repeated looks" if result.settings.sequential else ""
-    prob_positive = campaign.prob_positive
-    if not counts.control_converters + counts.treatment_converters:
-        prob_positive, why_withheld = None, "with no conversions it would only repeat the prior"
+def _count_rows(counts: Counts) -> list[Row]:
     return [
-        Row("campaign.effect", "Effect on the conversion rate", campaign.effect, Unit.EFFECT),
         Row(
-            "campaign.lift",
-            "Lift",
-            campaign.lift,
-            Unit.LIFT,
-            "" if counts.control_converters else no_control,
-        ),
+            f"counts.{arm}_converters",
+            f"Converters, {arm} arm",
+            converters,
+            Unit.COUNT,
+            f"of {users:,} users",
+        )
+        for arm, converters, users in (
+            ("treatment", counts.treatment_converters, counts.treatment_users),
+            ("control", counts.control_converters, counts.control_users),
+        )
+    ]
+
+
+def _estimate_rows(result: Analysis) -> list[Row]:
+    """List the estimates, less any that would only repeat the prior."""
+    campaign, experiment = result.campaign, result.design.experiment
+    lift = campaign.lift if experiment.control_converters[0] else None
+    attribution, extra = campaign.attribution, campaign.incremental_converters
+    rows = [
+        Row("campaign.effect", "Effect on the conversion rate", campaign.effect, Unit.EFFECT),
+        Row("campaign.lift", "Lift", lift, Unit.LIFT, "" if lift else "no control user converted"),
         Row(
             "campaign.attribution",
             "Causal attribution",
-            campaign.attribution,
+            attribution,
             Unit.SHARE,
-            "of treated converters" if campaign.attribution else "there are no treated converters",
+            "of treated converters" if attribution else "no treated user converted",
         ),
-        Row(
-            "campaign.incremental_converters",
-            "Incremental converters",
-            campaign.incremental_converters,
-            Unit.COUNT,
-        ),
+        Row("campaign.incremental_converters", "Incremental converters", extra, Unit.COUNT),
+    ]
+    if orders := result.incremental_orders:
+        rows.append(Row("incremental_orders", "Incremental orders", orders, Unit.COUNT))
+    why = "it is not valid under repeated looks" if result.settings.sequential else ""
+    rows.append(
         Row(
             "campaign.prob_positive",
             "Chance of a gain",
-            prob_positive,
+            campaign.prob_positive,
             Unit.PROBABILITY,
-            why_withheld,
+            why,
+        )
+    )
+    return rows if result.design.has_conversions else []
+
+
+def _rates_chart(result: Analysis) -> Chart:
+    settings, experiment = result.settings, result.design.experiment
+    draws = contrast_draws(experiment.p1, experiment.p0, settings.points, settings.prior)
+    treated, control = (estimate(interval(rate, settings.level)) for rate in draws)
+    return IntervalChart(
+        name="rates",
+        title="Each arm's conversion rate",
+        description=(
+            "No control user has converted, so there is no lift to show. The control's rate is "
+            f"probably below {show(control.high, Unit.RATE)}."
         ),
-    ]
+        axis=Axis("Conversion rate", Unit.RATE),
+        intervals=[
+            Interval("Treatment", treated if experiment.p1.events[0] else Range(0, treated.high)),
+            Interval("Control", Range(0, control.high)),
+        ],
+    )
 
 
 def _lift_chart(result: Analysis) -> Chart:
     lift, settings, experiment = result.campaign.lift, result.settings, result.design.experiment
     name, title = "lift", "The campaign's lift"
-    place = "leaves out" if result.campaign.direction else "includes"
-    description = f"The lift is {show(lift, Unit.LIFT)}. Its interval {place} no effect."
+    rules_out = "rules out" if result.campaign.direction else "cannot rule out"
+    description = f"The lift is {show(lift, Unit.LIFT)}. The test {rules_out} zero."
     fewest = min(experiment.control_converters[0], experiment.treatment_converters[0])
     if settings.sequential or fewest < _SMOOTH:
         return IntervalChart(
@@ -98,17 +128,11 @@ def _lift_chart(result: Analysis) -> Chart:
 
 
 def campaign_section(result: Analysis) -> Section:
-    rows, notes, counts = campaign_rows(result), [], result.counts
-    if result.incremental_orders:
-        rows.insert(
-            -1,
-            Row("incremental_orders", "Incremental orders", result.incremental_orders, Unit.COUNT),
-        )
-    notes.append(
-        f"Converters: {counts.treatment_converters:,} of {counts.treatment_users:,} treated users, "
-        f"and {counts.control_converters:,} of {counts.control_users:,} in the control."
+    rows, notes, cells = (
+        _estimate_rows(result) + _count_rows(result.counts),
+        [],
+        result.counts.cells,
     )
-    cells = counts.cells
     if cells is not None and cells.entry_day is not None:
         notes.append("The arms are compared within entry days, so a changing split does no harm.")
     if result.settings.sequential:
@@ -118,9 +142,8 @@ def campaign_section(result: Analysis) -> Section:
         )
     if result.money is None and cells is not None and cells.revenue is not None:
         notes.append("The data have order values. Add --spend for revenue and return on spend.")
-    return Section(
-        "What the campaign caused", rows, notes=notes, charts=[partial(_lift_chart, result)]
-    )
+    chart = _lift_chart if result.design.experiment.control_converters[0] else _rates_chart
+    return Section("What the campaign caused", rows, notes=notes, charts=[partial(chart, result)])
 
 
 def exposed_section(exposed: Exposed) -> Section:

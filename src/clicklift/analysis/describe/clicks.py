@@ -1,11 +1,11 @@
-"""The sections on clickers, non-clickers and click attribution."""
+"""The section on the ranges for clickers and non-clickers."""
 
 import math
 from functools import partial
 
 import numpy as np
 
-from clicklift.analysis.clicks import Clickers, Group, Naive
+from clicklift.analysis.clicks import Clickers, Group
 from clicklift.analysis.describe.campaign import NO_EFFECT
 from clicklift.analysis.model import stable_ratio
 from clicklift.analysis.result import Analysis
@@ -15,17 +15,13 @@ from clicklift.render.charts import (
     Curve,
     CurveChart,
     Guide,
-    Interval,
-    IntervalChart,
     Point,
-    Role,
 )
 from clicklift.render.document import Row, Section
-from clicklift.render.units import Unit, Value, digits, show
+from clicklift.render.units import Unit, digits, show
 from clicklift.stats.ranges import clicker_effect_by_ratio
 from clicklift.values.estimates import Estimate, Range
 
-_EFFECT_AXIS = Axis("Effect on the clickers' conversion rate", Unit.EFFECT)
 _CONTRADICTED = "the data contradict no-harm"
 
 
@@ -62,7 +58,13 @@ def _ratio_chart(result: Analysis, break_even: Estimate) -> Chart:
             Guide(model.baseline_ratio.high, "to"),
         ]
     elif model:
-        points = [Point(model.assume, model.baseline_ratio.median, model.clickers.effect.median)]
+        points = [
+            Point(
+                f"Estimate under {model.assume}",
+                model.baseline_ratio.median,
+                model.clickers.effect.median,
+            )
+        ]
     return CurveChart(
         name="baseline_ratio",
         title="The clicker effect depends on what clickers would have done anyway",
@@ -149,95 +151,3 @@ def ranges_section(result: Analysis, clickers: Clickers, non_clickers: Group) ->
         )
     charts = [partial(_ratio_chart, result, ratio)] if ratio else []
     return Section("How much came through clickers", rows, notes=notes, charts=charts)
-
-
-def _side_by_side(name: str, title: str, axis: Axis, marks: list[tuple[str, Value, Role]]) -> Chart:
-    intervals = [
-        Interval(label, x, role) for label, x, role in marks if not isinstance(x, str | None)
-    ]
-    description = " ".join(f"{one.label}: {show(one.value, axis.unit)}." for one in intervals)
-    return IntervalChart(
-        name=name,
-        title=title,
-        description=description,
-        axis=axis,
-        intervals=intervals,
-        guides=[NO_EFFECT],
-    )
-
-
-def _attribution_chart(result: Analysis, clickers: Clickers, naive: Naive) -> Chart:
-    marks: list[tuple[str, Value, Role]] = [
-        ("Click attribution", naive.click_attribution, "not_causal"),
-        ("Caused by the campaign", result.campaign.attribution, "main"),
-        ("Caused among clickers, if no harm", clickers.no_harm_attribution_range, "assumed"),
-    ]
-    if model := result.model:
-        marks.append(
-            (
-                f"Caused among clickers, under {model.assume}",
-                shown(model.clickers.attribution),
-                "assumed",
-            )
-        )
-    axis = Axis("Share of treated converters", Unit.SHARE)
-    return _side_by_side("attribution", "Click attribution against causal attribution", axis, marks)
-
-
-def _naive_chart(result: Analysis, clickers: Clickers, naive: Naive) -> Chart:
-    first, second = naive.clickers_vs_non_clickers, naive.clickers_vs_control
-    marks: list[tuple[str, Value, Role]] = [
-        ("Clickers less non-clickers", first.effect if first else None, "not_causal"),
-        ("Clickers less the control", second.effect if second else None, "not_causal"),
-        ("Causal range, if no harm", clickers.no_harm_effect_range, "assumed")
-        if clickers.no_harm_effect_range
-        else ("Causal range", clickers.effect_range, "main"),
-    ]
-    if model := result.model:
-        marks.append((f"Effect under {model.assume}", shown(model.clickers.effect), "assumed"))
-    return _side_by_side(
-        "naive", "The naive contrasts against the causal range", _EFFECT_AXIS, marks
-    )
-
-
-def naive_section(result: Analysis, clickers: Clickers, naive: Naive) -> Section:
-    rows, charts = [], []
-    if naive.click_attribution is not None:
-        caused = show(result.campaign.attribution, Unit.SHARE)
-        rows.append(
-            Row(
-                "naive.click_attribution",
-                "Click attribution",
-                naive.click_attribution,
-                Unit.SHARE,
-                f"of treated converters clicked; the campaign caused {caused}",
-            )
-        )
-        charts.append(partial(_attribution_chart, result, clickers, naive))
-    for key, others in (
-        ("clickers_vs_non_clickers", "non-clickers"),
-        ("clickers_vs_control", "the control"),
-    ):
-        if found := getattr(naive, key):
-            rows.append(
-                Row(f"naive.{key}.effect", f"Clickers less {others}", found.effect, Unit.EFFECT)
-            )
-            rows.append(Row(f"naive.{key}.lift", f"Clickers over {others}", found.lift, Unit.LIFT))
-        if found and found.welch:
-            for figure, unit in ("effect", Unit.EFFECT), ("lift", Unit.LIFT):
-                value = getattr(found.welch, figure)
-                rows.append(
-                    Row(
-                        f"naive.{key}.welch.{figure}",
-                        f"That {figure}, by Welch's method",
-                        value,
-                        unit,
-                    )
-                )
-    if naive.clickers_vs_control:
-        charts.append(partial(_naive_chart, result, clickers, naive))
-    note = (
-        "These are not causal. They credit the ad with clickers who would have converted anyway, "
-        "and with no one who converted without a click."
-    )
-    return Section("Click-based figures (not causal)", rows, notes=[note], charts=charts)

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from clicklift.analysis.describe import campaign, clicks
 from clicklift.analysis.describe.model import model_section
 from clicklift.analysis.describe.money import money_section
+from clicklift.analysis.describe.naive import naive_section
 from clicklift.analysis.describe.segments import segments_section, targeting_section
+from clicklift.analysis.describe.verdict import grave_failures
 from clicklift.analysis.result import Analysis
 from clicklift.render.document import Column, Document, Section, Table
 from clicklift.render.plain import plain
@@ -22,6 +24,7 @@ _HEADLINE = (
     "clickers.no_harm_incremental_converters_range",
     "campaign.attribution",
 )
+_COUNTS = "counts.treatment_converters", "counts.control_converters"
 
 
 def _audit_section(audit: Audit) -> Section:
@@ -57,25 +60,30 @@ def _click_sections(result: Analysis) -> Iterator[Section]:
         yield clicks.ranges_section(result, result.clickers, result.non_clickers)
         if result.model:
             yield model_section(result, result.model)
-        if (naive := clicks.naive_section(result, result.clickers, result.naive)).rows:
-            yield naive
+        if result.naive.click_attribution is not None:
+            yield naive_section(result, result.clickers, result.naive)
 
 
-def _sections(result: Analysis) -> Iterator[Section]:
-    yield campaign.campaign_section(result)
+def _findings(result: Analysis) -> Iterator[Section]:
+    if result.money:
+        yield money_section(result, result.money)
+    if result.arms:
+        yield campaign.arms_section(result.arms)
     if result.exposed:
         yield campaign.exposed_section(result.exposed)
     yield from _click_sections(result)
-    if result.arms:
-        yield campaign.arms_section(result.arms)
     if result.segments:
         yield segments_section(result, result.segments)
     if result.targeting:
         yield targeting_section(result.targeting)
-    if result.money:
-        yield money_section(result, result.money)
     if result.daily and (result.settings.sequential or len(result.daily) > 1):
         yield campaign.daily_section(result, result.daily)
+
+
+def _sections(result: Analysis) -> Iterator[Section]:
+    yield campaign.campaign_section(result)
+    if result.design.has_conversions:
+        yield from _findings(result)
     if result.audit and ((audit := _audit_section(result.audit)).table or audit.notes):
         yield audit
     yield _assumptions_section(result)
@@ -86,18 +94,19 @@ def document(result: Analysis) -> Document:
     rows = {row.key: row for section in sections for row in section.rows if row.value is not None}
     if "money.prob_profit" in rows:
         del rows["money.cost_per_incremental_converter"]
+    # An estimate that should not be believed gets no large type.
+    keys = _COUNTS if grave_failures(result) else _HEADLINE + _COUNTS
+    chosen = {name: getattr(result.settings, name) for name in plain(result.settings)}
     return Document(
-        title="What the campaign caused",
+        title="Lift report",
         verdict=result.verdict,
         checks=result.checks,
         sections=sections,
-        headline=[rows[key] for key in _HEADLINE if key in rows][:4],
+        headline=[rows[key] for key in keys if key in rows][:4],
         level=result.settings.level,
         settings={
             name: tuple(value) if isinstance(value, tuple) else value
-            for name in plain(result.settings)
-            if (value := getattr(result.settings, name)) is not None
-            and value is not False
-            and value != ()
+            for name, value in chosen.items()
+            if value is not None and value is not False and value != ()
         },
     )

@@ -13,6 +13,7 @@ from clicklift.render.document import Column, Row, Section, Table
 from clicklift.render.units import Unit, percent, show
 
 _NAMED = 8
+_CHARTED = 12
 
 
 def _difference(differ: SegmentsDiffer | None) -> str:
@@ -34,10 +35,14 @@ def _chart(ranked: Sequence[Segment], difference: str) -> Chart:
         for one in ranked
         if one.campaign and one.raw
     ]
+    which = "Each segment's shrunk lift"
+    if len(intervals) > 2 * _CHARTED:
+        which = f"The {_CHARTED} highest and lowest shrunk lifts of {len(intervals):,} segments"
+        intervals = intervals[:_CHARTED] + intervals[-_CHARTED:]
     return IntervalChart(
         name="segments",
         title="Lift by segment",
-        description=f"Each segment's shrunk lift, highest first, beside its raw lift. {difference}",
+        description=f"{which}, beside the raw lift. {difference}",
         axis=LIFT_AXIS,
         intervals=intervals,
         guides=[NO_EFFECT],

@@ -3,8 +3,8 @@
 from clicklift.analysis.result import Analysis
 from clicklift.render.document import check_title
 from clicklift.render.units import Unit, percent, show, word
+from clicklift.values.checks import Check
 
-# These spoil the split by clicks. Any other failed check spoils the campaign's figures too.
 _ABOUT_THE_MODEL = ("assumption", "sampler")
 
 
@@ -14,7 +14,7 @@ def _finding(result: Analysis) -> str:
     kind = "always-valid interval" if result.settings.sequential else "interval"
     interval = f"{percent(result.settings.level)} {kind}"
     extra, lift = word(campaign.incremental_converters, Unit.COUNT), word(campaign.lift, Unit.LIFT)
-    if not control + treated:
+    if not result.design.has_conversions:
         return "No conversions yet, so the test says nothing about the campaign"
     # With very unequal arms, the prior alone can favour an arm in which no one converted.
     if campaign.direction and not (treated if campaign.direction > 0 else control):
@@ -34,18 +34,35 @@ def _finding(result: Analysis) -> str:
     )
 
 
+def _payback(prob_profit: float, level: float, *, after_margin: bool) -> str:
+    chance = show(prob_profit, Unit.PROBABILITY)
+    paid, unpaid = (
+        ("it made a profit", "it lost money")
+        if after_margin
+        else ("its extra revenue passed its spend", "it did not pay for itself")
+    )
+    if prob_profit > (1 + level) / 2:
+        return f"very likely {paid} ({chance})"
+    if prob_profit < (1 - level) / 2:
+        return f"very likely {unpaid} ({show(1 - prob_profit, Unit.PROBABILITY)})"
+    return f"the chance that {paid} is {chance}"
+
+
+def grave_failures(result: Analysis) -> list[Check]:
+    """List the failed checks that spoil the campaign's own figures."""
+    failed = (check for check in result.checks if check.status == "fail")
+    return [check for check in failed if check.name not in _ABOUT_THE_MODEL]
+
+
 def verdict(result: Analysis) -> str:
-    failed = [check for check in result.checks if check.status == "fail"]
-    if grave := [check_title(check) for check in failed if check.name not in _ABOUT_THE_MODEL]:
+    if grave := grave_failures(result):
         checks = "a check" if len(grave) == 1 else f"{len(grave)} checks"
-        return f"Do not rely on this result: it failed {checks} ({', '.join(grave)})."
-    clauses = [_finding(result)]
-    converters = result.counts.control_converters + result.counts.treatment_converters
-    if converters and result.money and result.money.prob_profit is not None:
-        goal = "it made a profit" if result.money.margin else "its revenue passed its spend"
-        clauses.append(
-            f"the chance that {goal} is {show(result.money.prob_profit, Unit.PROBABILITY)}"
-        )
-    if failed:
+        names = ", ".join(map(check_title, grave))
+        return f"Do not rely on this result: it failed {checks} ({names})."
+    clauses, money = [_finding(result)], result.money
+    if result.design.has_conversions and money and money.prob_profit is not None:
+        level = result.settings.level
+        clauses.append(_payback(money.prob_profit, level, after_margin=money.margin is not None))
+    if any(check.status == "fail" for check in result.checks):
         clauses.append("the split by clicks failed its check")
     return "; ".join(clauses) + "."
