@@ -1,0 +1,137 @@
+"""The health checks that only logs allow."""
+
+import datetime as dt
+import math
+
+from clicklift.values.audit import Audit
+from clicklift.values.checks import Check, Status
+from clicklift.values.counts import Counts
+
+MOST_IN_BOTH_ARMS = 0.01
+_FEW_EVENTS = 10  # fewer than this can all be strays
+
+
+def _status(share: float, *, warn: float, fail: float) -> Status:
+    return "fail" if share > fail else "warn" if share > warn else "pass"
+
+
+def _share(part: int, whole: int, what: str) -> str:
+    return f"{part:,} of {whole:,} {what} ({100 * part / whole:.3g}%)"
+
+
+def _both_arms(audit: Audit, counts: Counts) -> Check:
+    mixed, users = audit.total("both_arms"), counts.control_users + counts.treatment_users
+    status = _status(mixed / users, warn=MOST_IN_BOTH_ARMS / 10, fail=MOST_IN_BOTH_ARMS)
+    message = f"{_share(mixed, users, 'users')} were seen in more than one arm."
+    if mixed:
+        arm = "assigned" if "assignments" in audit.logs else "first"
+        message += f" They stay in their {arm} arm, which pulls the effect toward zero."
+    if status == "fail":
+        message += " Above 1% the arms are mixed: check how users were split, and the ids."
+    return Check("both_arms", status, message)
+
+
+def _attributed_feed(counts: Counts) -> Check:
+    """A platform's feed holds only the conversions that it credits to its ads."""
+    share = counts.treatment_users / (counts.control_users + counts.treatment_users)
+    expected = counts.treatment_converters * (1 - share) / share
+    # The chance of so empty a control if the ad did nothing. Mixed-up ids may leave it a few.
+    chance = share**counts.treatment_converters
+    status: Status = "pass"
+    if counts.control_converters <= 0.02 * expected:
+        status = "fail" if chance < 0.001 else "warn" if chance < 0.05 else "pass"
+    if status == "pass":
+        return Check("attributed_feed", status, "The conversions do not look attributed.")
+    return Check(
+        "attributed_feed",
+        status,
+        f"The control has {counts.control_converters:,} converters against "
+        f"{counts.treatment_converters:,} treated ones. The conversions were probably attributed "
+        "by the ad platform, which sees none in the control. Use your own full feed of orders.",
+    )
+
+
+def _unmatched_ids(audit: Audit) -> Check:
+    statuses: list[Status] = []
+    parts = []
+    for log in ("impressions", "clicks", "conversions"):
+        strays = audit.total(f"{log}_unmatched")
+        rows = audit.total(f"{log}_read") - audit.total(f"{log}_no_id")
+        if not strays:
+            continue
+        # A shop has customers outside any test, but each click follows one of the test's ads.
+        warn, fail = (0.9, 0.9999) if log == "conversions" else (0.1, 0.5)
+        status = _status(strays / rows, warn=warn, fail=fail)
+        few = status == "fail" and strays < min(_FEW_EVENTS, rows)
+        statuses.append("warn" if few else status)
+        parts.append(_share(strays, rows, log))
+    if not parts:
+        return Check("unmatched_ids", "pass", "Every id in the logs belongs to a user in the test.")
+    worst = max(statuses, key=["pass", "warn", "fail"].index)
+    fix = " Check that all logs use the same kind of id, spelled alike (--user-id)."
+    message = f"{' and '.join(parts)} have an id that is not in the test."
+    return Check("unmatched_ids", worst, message + fix * (worst != "pass"))
+
+
+def _date_overlap(audit: Audit) -> Check:
+    spans = {
+        span.name: (dt.datetime.fromisoformat(span.first), dt.datetime.fromisoformat(span.last))
+        for span in audit.spans
+    }
+    (opens, closes), problems = spans["windows"], []
+    status: Status = "pass"
+    for log in (log for log in ("clicks", "conversions") if log in audit.logs):
+        if log not in spans:
+            status = "fail" if status == "fail" else "warn"
+            problems.append(f"The {log} log has no rows.")
+            continue
+        first, last = spans[log]
+        ranges = (
+            f"The {log} run from {first:%Y-%m-%d} to {last:%Y-%m-%d}, and the users' windows "
+            f"from {opens:%Y-%m-%d} to {closes:%Y-%m-%d}."
+        )
+        # Rare events leave gaps by chance, so a gap must be long against their spacing.
+        spacing = (last - first) / max(audit.total(f"{log}_read") - 1, 1)
+        gap = max(first - opens, closes - last if log == "conversions" else dt.timedelta())
+        if last < opens or first > closes:
+            status = "fail"
+            problems.append(f"{ranges} They do not overlap: check the export's dates.")
+        elif gap > max(dt.timedelta(days=2), _FEW_EVENTS * spacing) and first < last:
+            status = "fail" if status == "fail" else "warn"
+            problems.append(f"{ranges} Some may be missing: check the export, or set --end.")
+    return Check("date_overlap", status, " ".join(problems) or "The logs cover the same dates.")
+
+
+def _order_ids(audit: Audit) -> list[Check]:
+    shared = audit.total("conversions_order_of_another")
+    if not shared:
+        return []
+    rows = audit.total("conversions_read")
+    status = _status(shared / rows, warn=0.01, fail=0.2 if shared >= _FEW_EVENTS else math.inf)
+    message = (
+        f"{_share(shared, rows, 'conversions')} repeat another user's order id, and were left "
+        "out. If each user's orders are numbered apart, name a unique column with --order-id."
+    )
+    return [Check("order_ids", status, message)]
+
+
+def _missing_values(audit: Audit) -> list[Check]:
+    missing = audit.total("no_value")
+    message = (
+        f"{missing:,} conversions have no value and add no revenue, so revenue is understated."
+    )
+    return [Check("missing_values", "warn", message)] if missing else []
+
+
+def log_checks(audit: Audit, counts: Counts) -> list[Check]:
+    """Judge what reading the input found. A user table allows only the last of these."""
+    if not audit.logs:
+        return _missing_values(audit)
+    return [
+        _both_arms(audit, counts),
+        _attributed_feed(counts),
+        _unmatched_ids(audit),
+        _date_overlap(audit),
+        *_order_ids(audit),
+        *_missing_values(audit),
+    ]

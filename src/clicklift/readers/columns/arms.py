@@ -1,0 +1,161 @@
+"""Which labels are the control, which are treatments, and which are left out."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from clicklift.errors import InputError, did_you_mean
+from clicklift.readers.headers import fold, listed, quoted
+from clicklift.values.cells import MAX_ARMS
+
+ARM_NAMES = (
+    *("arm", "variant", "group", "treatment", "test group", "experiment group", "treatment group"),
+    *("experiment arm", "variation", "treated", "is treated", "is treatment", "assignment"),
+    *("condition", "is control", "is holdout", "holdout"),
+)
+MOST_LABELS = 1_000
+
+_NO = {"0", "false", "no", "n", "f"}
+_YES = {"1", "true", "yes", "y", "t"}
+_CONTROL = re.compile(
+    r"(control|ctrl|ctl|hold ?out|held ?out|placebo|psa|ghost|untreated|unexposed|baseline|no ads?|c)"
+    r"( ?(group|arm|ads?))?"
+)
+_TREATMENT = re.compile(
+    r"(treatment|treated|treat|test|exposed|ads?|campaign|variant|variation|experiment(al)?)"
+    r"( ?(group|arm))?( [a-z]| ?\d\d?)?"
+)
+
+Refuse = Callable[[str, str], InputError]  # a label as written, and the fix
+
+
+class Arms(NamedTuple):
+    names: tuple[str, ...]  # the control first
+    picked: bool  # whether other labels may be left out
+
+    def code(self, label: str) -> int | None:
+        keys = [label_key(name) for name in self.names]
+        return keys.index(label_key(label)) if label_key(label) in keys else None
+
+
+class MissingArm(InputError):
+    """The control arm or every treatment arm has no users."""
+
+    def __init__(self, source: str, arm: str, labels: Iterable[str]) -> None:
+        found = listed(sorted(labels)) or "nothing"
+        super().__init__(
+            f"{source} has no users in the {arm} arm: its arm column holds only {found}. "
+            "A test needs both arms."
+        )
+        self.arm = arm
+
+
+def label_key(label: str) -> str:
+    """Case and outer spaces make no new arm, and 1.0 is 1."""
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", label.strip().casefold())
+
+
+def _usual_role(key: str, column: str) -> str | None:
+    if key in _NO | _YES:
+        marks_control = re.search("control|holdout|heldout|placebo", fold(column)) is not None
+        marks_control &= re.search("treat|test", fold(column)) is None
+        return "control" if (key in _YES) == marks_control else "treatment"
+    words = re.sub(r"[\s_-]+", " ", key)
+    if _CONTROL.fullmatch(words):
+        return "control"
+    return "treatment" if _TREATMENT.fullmatch(words) else None
+
+
+class _Labels:
+    """One arm column's labels, each under its key."""
+
+    def __init__(self, texts: Iterable[str], column: str, source: str, refuse: Refuse) -> None:
+        self.written = {label_key(t): t for t in sorted(texts, reverse=True) if t.strip()}
+        self.roles = {key: _usual_role(key, column) for key in sorted(self.written)}
+        self.source, self.refuse = source, refuse
+
+    def usual(self, role: str) -> list[str]:
+        return [key for key, found in self.roles.items() if found == role]
+
+    def names(self, keys: Iterable[str]) -> list[str]:
+        return [self.written[key].strip() for key in keys]
+
+    def pick(self, label: str, flag: str) -> str:
+        if label_key(label) not in self.written:
+            names = self.names(self.roles)
+            raise InputError(
+                f"{self.source} has no users in the arm {quoted(label)} ({flag})."
+                f"{did_you_mean(label, names)} Its arms are {listed(names) or 'none'}."
+            )
+        return label_key(label)
+
+    def control(self, treatments: Collection[str]) -> str:
+        others = [key for key in self.roles if key not in treatments]
+        usual = [key for key in others if self.roles[key] == "control"]
+        if len(usual) == 1 or (treatments and len(others) == 1):
+            return (usual or others)[0]
+        if len(self.roles) < 2 or all(self.roles[key] == "treatment" for key in others):
+            raise MissingArm(self.source, "control", self.names(self.roles))
+        raise InputError(
+            f"{self.source} has the arms {listed(self.names(self.roles))}. "
+            "Say which is the control with --control-arm."
+        )
+
+    def treatments(self, control: str, *, control_named: bool) -> list[str]:
+        others = [key for key in self.roles if key != control]
+        if not others:
+            raise MissingArm(self.source, "treatment", self.names(self.roles))
+        known = self.names([control, *self.usual("treatment")])
+        for key in (key for key in others if self.roles[key] is None):
+            if _mistyped(key, [one for one in self.roles if self.roles[one]]):
+                fix = "Correct it, or pick the arms with --control-arm and --treatment-arm."
+            elif len(others) > 1 and not control_named:
+                fix = "If every label is an arm, name the control with --control-arm."
+            else:
+                continue
+            hint = did_you_mean(key, known)
+            raise self.refuse(self.written[key], f"That is no usual arm.{hint} {fix}")
+        return others
+
+
+def _mistyped(key: str, usual: Sequence[str]) -> bool:
+    from difflib import get_close_matches
+
+    return bool(get_close_matches(key, usual, cutoff=0.8))
+
+
+def choose_arms(
+    texts: Iterable[str],
+    *,
+    column: str,
+    source: str,
+    refuse: Refuse,
+    control_arm: str | None,
+    treatment_arms: Sequence[str],
+) -> Arms:
+    """Name the arms. An empty label is no arm, and is the caller's to refuse or leave out."""
+    labels = _Labels(texts, column, source, refuse)
+    treatments = sorted({labels.pick(label, "--treatment-arm") for label in treatment_arms})
+    if control_arm is None:
+        control = labels.control(treatments)
+    else:
+        control = labels.pick(control_arm, "--control-arm")
+    if control in treatments:
+        raise InputError(f"{quoted(control)} is given as both the control and a treatment arm.")
+    if len(labels.roles) > (MOST_LABELS if treatments else MAX_ARMS):
+        raise InputError(
+            f"{source}: {quoted(column)} has over {MAX_ARMS} labels. Name the arm's column with "
+            "--arm, or pick arms with --control-arm and --treatment-arm."
+        )
+    treatments = treatments or labels.treatments(control, control_named=control_arm is not None)
+    if len(treatments) >= MAX_ARMS:
+        raise InputError(f"--treatment-arm is given too often. The limit is {MAX_ARMS} arms.")
+    return Arms(tuple(labels.names([control, *treatments])), bool(treatment_arms))
+
+
+def as_texts(given: object) -> list[str]:
+    """Take one name or label, or several."""
+    if given is None:
+        return []
+    several = isinstance(given, Iterable) and not isinstance(given, str)
+    return [str(one) for one in (given if several else [given])]  # type: ignore[attr-defined]

@@ -1,0 +1,56 @@
+"""User ids. They stay text, so 007 is not 7; whole numbers stay numbers, which is the same."""
+
+from typing import NamedTuple
+
+from clicklift.readers.engines.base import Column, Kind
+from clicklift.readers.tables import Table
+
+ID_NAMES = (
+    *("user_pseudo_id", "user_id", "user", "uid", "cookie_id", "cookie", "customer_id"),
+    *("visitor_id", "client_id", "device_id", "anonymous_id"),
+)
+_SHORT_NULLS = "'', '0', 'null', 'none', 'nan', 'n/a'"
+_ZERO_GUID = "00000000-0000-0000-0000-000000000000"
+_LOST_DIGITS = "A spreadsheet or a float has dropped some of its digits. Export the ids as text."
+
+
+class Ids(NamedTuple):
+    sql: str
+    numeric: bool
+
+    @property
+    def text(self) -> str:
+        return f"CAST({self.sql} AS STRING)" if self.numeric else self.sql
+
+
+def no_id(value: str, *, numeric: bool = False) -> str:
+    """Return SQL that tells whether an id stands for nobody."""
+    if numeric:
+        return f"coalesce({value} = 0, true)"
+    return (
+        f"CASE WHEN length({value}) > 4 THEN {value} = '{_ZERO_GUID}' "
+        f"ELSE coalesce(lower({value}) IN ({_SHORT_NULLS}), true) END"
+    )
+
+
+def padded(value: str) -> str:
+    return f"({value} LIKE ' %' OR {value} LIKE '% ')"
+
+
+def ids(table: Table, column: Column, *, trim: bool) -> Ids:
+    """Decide how to read ids. Without `trim`, the query must look out for `padded` ones."""
+    if column.kind is Kind.INTEGER:
+        return Ids(column.sql, True)
+    if column.kind is Kind.FLOAT:
+        # pandas turns whole numbers into floats when one of them is missing.
+        number = f"CASE WHEN NOT isnan({column.sql}) THEN {column.sql} END"
+        table.refuse_any(column, f"abs({number}) >= {2**53} OR {number} % 1 <> 0", _LOST_DIGITS)
+        return Ids(f"CAST({number} AS BIGINT)", True)
+    head, text = table.head(), column.text
+    rounded = f"{text} LIKE '%+%' AND " + table.engine.matches(text, r" *\d([.,]\d+)?[eE]\+\d+ *")
+    if head.engine.rows(
+        f"SELECT 1 AS odd FROM {head.sql} WHERE {padded(text)} OR {rounded} LIMIT 1"
+    ):
+        table.refuse_any(column, rounded, _LOST_DIGITS)
+        trim = True
+    return Ids(f"trim({text})" if trim else text, False)

@@ -1,0 +1,123 @@
+"""Which of a table's columns is which."""
+
+import csv
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from clicklift.errors import InputError
+from clicklift.readers.columns.arms import ARM_NAMES, as_texts
+from clicklift.readers.columns.ids import ID_NAMES
+from clicklift.readers.columns.segments import DERIVED, segment_columns, segment_values
+from clicklift.readers.columns.times import DateOrder
+from clicklift.readers.engines.base import Column
+from clicklift.readers.headers import fold, listed, quoted
+from clicklift.readers.layout import IsHeader
+from clicklift.readers.tables import Table, has_columns
+from clicklift.values.spreadsheet import restore
+
+USUAL = {
+    "arm": ARM_NAMES,
+    "converted": (
+        *("converted", "conversion", "is converted", "has converted", "converter", "convert"),
+        *("purchased", "purchase", "bought"),
+    ),
+    "clicked": ("clicked", "click", "is clicked", "has clicked", "clicker", "clicked ad"),
+    "users": ("users", "n users", "num users", "user count", "number of users"),
+    "exposed": ("exposed", "exposure", "is exposed"),
+    "converted_before": ("converted_before",),
+    "entry_day": ("entry_day", "entry date"),
+    "conversion_day": ("conversion_day",),
+    "revenue": ("revenue",),
+    "revenue_squared": ("revenue_squared",),
+    "orders": ("orders",),
+    "orders_squared": ("orders_squared",),
+}
+# What a GROUP BY leaves when nobody names its count. Beside an id they mean something else.
+_BARE_COUNTS = ("count", "n", "cnt", "count_star")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Form:
+    """A table's columns by their part in the one table form, and how to read their labels."""
+
+    columns: Mapping[str, Column]
+    segments: Mapping[str, Column | None]
+    control_arm: str | None
+    treatment_arms: Sequence[str]
+    date_order: DateOrder | None
+    revenue_named: bool
+    protected: bool  # whether names were made safe for a spreadsheet
+    notes: Sequence[str]
+
+
+def header_test(chosen: Mapping[str, str | None]) -> IsHeader:
+    return has_columns(*(as_texts(chosen[part]) or USUAL[part] for part in ("arm", "converted")))
+
+
+def _saved_option(table: Table, name: str) -> str | None:
+    """A saved table repeats --by and --control-arm in columns of those names."""
+    column = table.find(name, [name])
+    if column is None or table.find("--users", ["users"]) is None:
+        return None
+    values = sorted({text.strip() for (text,) in table.distinct([column], 10)} - {""})
+    if len(values) > 1:
+        raise InputError(
+            f"{table.name}: {quoted(column.name)} holds {listed(values)}. "
+            "Tables that are read together must have been saved with the same options."
+        )
+    return (restore(values[0]) if table.delimiter else values[0]) if values else None
+
+
+def _parts(table: Table, chosen: Mapping[str, str | None]) -> dict[str, Column]:
+    found: dict[str, Column] = {}
+    taken = {fold(name) for name in chosen.values() if name}
+    for part, usual in USUAL.items():
+        names = [name for name in usual if fold(name) not in taken] or [part]
+        if part == "revenue_squared" and (revenue := chosen["revenue"]):
+            names = [f"{revenue}_squared"]
+        look = table.require if part in ("arm", "converted") else table.find
+        column = look(f"--{part}", names, chosen.get(part))
+        # Exposure may stand in for a click, but an outcome is never the arm.
+        if column is not None and (column not in found.values() or chosen.get(part)):
+            found[part] = column
+    for part in ("converted", "clicked", "users"):
+        if found.get(part) == found["arm"]:
+            raise InputError(f"--arm and --{part} both name {quoted(found['arm'].name)}.")
+    return found
+
+
+def find_form(
+    table: Table,
+    chosen: Mapping[str, str | None],
+    *,
+    by: Sequence[str],
+    control_arm: str | None,
+    treatment_arms: Sequence[str],
+    date_order: DateOrder | None,
+) -> Form:
+    """Find every column, and refuse a per-user `by` column before the long read."""
+    saved_by, saved_control = _saved_option(table, "by"), _saved_option(table, "control_arm")
+    saved_names = next(csv.reader([saved_by])) if saved_by else []
+    protected = bool(table.delimiter and (saved_by or saved_control))
+    if protected:
+        table = replace(table, columns=[c._replace(name=restore(c.name)) for c in table.columns])
+    segment_names = {fold(name) for name in saved_names} - set(DERIVED)
+    rest = replace(table, columns=[c for c in table.columns if fold(c.name) not in segment_names])
+    columns, notes = _parts(rest, chosen), []
+    has_id = any(fold(name) in map(fold, (*ID_NAMES, "id")) for name in rest.header)
+    if "users" not in columns and not has_id and (count := rest.find("--users", _BARE_COUNTS)):
+        columns["users"] = count
+        notes.append(f"Each row stands for as many users as its {quoted(count.name)} says.")
+    segments = segment_columns(table, by or saved_names, columns.values())
+    if named := [column for column in segments.values() if column]:
+        segment_values(table.head(), named)
+    return Form(
+        columns=columns,
+        segments=segments,
+        control_arm=saved_control if control_arm is None else control_arm,
+        treatment_arms=treatment_arms,
+        date_order=date_order,
+        revenue_named=chosen["revenue"] is not None,
+        protected=protected,
+        notes=notes,
+    )

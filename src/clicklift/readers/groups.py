@@ -1,0 +1,253 @@
+"""One pass over a table of users. The engine groups values as written, and those are then read."""
+
+import datetime as dt
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clicklift.errors import InputError
+from clicklift.readers.cells import SUMS, derived_segment, factorize, merged, require_few
+from clicklift.readers.columns import times
+from clicklift.readers.columns.amounts import Amount, amount, whole_numbers
+from clicklift.readers.columns.arms import Arms, choose_arms, label_key
+from clicklift.readers.columns.segments import segment_name
+from clicklift.readers.engines.base import Column, Fetched, Kind
+from clicklift.readers.form import Form
+from clicklift.readers.headers import quoted
+from clicklift.readers.numbers import BLANKS
+from clicklift.readers.tables import Doubt, Table
+from clicklift.values.arrays import Bools, Days, Floats, Ints
+from clicklift.values.audit import Audit, AuditLine
+from clicklift.values.cells import MAX_CELLS, Cells
+from clicklift.values.counts import Counts
+from clicklift.values.options import MAX_COUNT
+from clicklift.values.spreadsheet import restore
+
+_FLAGS = ("converted", "clicked", "exposed", "converted_before")
+_YES = {"1", "true", "t", "yes", "y", "wahr", "vrai", "verdadero", "verdadeiro", "ja", "oui"}
+_NO = {"0", "false", "f", "no", "n", "falsch", "faux", "falso", "nein", "non"}
+_YES_NO_FIX = "Use 0/1, true/false or yes/no."
+_COUNTED_FIX = (
+    " A row with a number of users has one outcome for all of them: give converters and the "
+    "others a row each."
+)
+_NO_DAY = np.datetime64("NaT", "D")
+
+
+def _key(table: Table, part: str, column: Column) -> tuple[str, str]:
+    """Return what to group a column by, and that key's text."""
+    if part.endswith("_day") and column.kind in (Kind.LOCAL_TIME, Kind.INSTANT):
+        day = table.engine.quotient(table.engine.micros(column.sql, column.kind), times.DAY)
+        return day, f"CAST(DATE '1970-01-01' + CAST({day} AS INT) AS STRING)"
+    return column.sql, column.text
+
+
+def _query(table: Table, keys: dict[str, Column], amounts: dict[str, Amount]) -> str:
+    grouped = {part: _key(table, part, column) for part, column in keys.items()}
+    selected = [f"coalesce({text}, '') AS {part}" for part, (_, text) in grouped.items()]
+    selected.append("count(*) AS n")
+    for part, one in amounts.items():
+        selected.append(f"coalesce(sum({one.value}), 0) AS {part}")
+        selected.append(f"count(CASE WHEN {one.blank} THEN 1 END) AS {part}_blank")
+        selected.append(f"count({one.value}) AS {part}_read")
+        if not part.endswith("_squared"):
+            selected.append(f"coalesce(sum(({one.value}) * ({one.value})), 0) AS {part}_own")
+    return (
+        "SELECT\n  " + ",\n  ".join(selected) + f"\nFROM {table.sql}\n"
+        f"GROUP BY {', '.join(dict.fromkeys(key for key, _ in grouped.values()))}\n"
+        f"LIMIT {MAX_CELLS + 1}"
+    )
+
+
+class _Groups:
+    """The engine's groups. Each distinct value is read once, and a bad one is traced to its row."""
+
+    def __init__(self, table: Table, form: Form, keys: dict[str, Column], found: Fetched) -> None:
+        self.table, self.form, self.keys, self.found = table, form, keys, found
+        self.notes = list(form.notes)
+
+    def refusal(self, part: str, text: str, fix: str) -> InputError:
+        return self.table.refusal(self.keys[part], text, fix)
+
+    def name(self, text: str) -> str:
+        return restore(text.strip()) if self.form.protected else text
+
+    def read(self, part: str, read_one: Callable[[str], Any], dtype: Any) -> NDArray[Any]:
+        texts, positions = factorize(self.found[part])
+        return np.array([read_one(text) for text in texts], dtype)[positions]
+
+    def arms(self) -> tuple[Arms, Ints]:
+        """Return the arms, and each group's, which is -1 where it is left out."""
+        written = {self.name(text): text for text in set(self.found["arm"].tolist())}
+        arms = choose_arms(
+            written,
+            column=self.keys["arm"].name,
+            source=self.table.name,
+            refuse=lambda label, fix: self.refusal("arm", written[label], fix),
+            control_arm=self.form.control_arm,
+            treatment_arms=self.form.treatment_arms,
+        )
+
+        def code(text: str) -> int:
+            found = arms.code(self.name(text))
+            if found is None and not arms.picked:
+                fix = (
+                    "To leave such rows out, pick the arms with --control-arm and --treatment-arm."
+                )
+                raise self.refusal("arm", text, f"Every user needs an arm. {fix}")
+            return -1 if found is None else found
+
+        return arms, self.read("arm", code, np.int64)
+
+    def users(self) -> Ints:
+        if "users" not in self.keys:
+            return self.found["n"].astype(np.int64)
+        texts, positions = factorize(self.found["users"])
+        each = whole_numbers(texts, lambda row: self.table.cell(self.keys["users"], texts[row]))
+        for row in np.flatnonzero(~((each >= 0) & (each <= MAX_COUNT) & (each % 1 == 0))):
+            raise self.refusal("users", texts[row], "Give a whole number of users, 0 or more.")
+        users = each[positions] * self.found["n"]
+        if users.sum() > MAX_COUNT:
+            raise InputError(f"{self.table.name} has over {MAX_COUNT:,} users. Check --users.")
+        return np.asarray(users, np.int64)
+
+    def flag(self, part: str, arm: Ints) -> Bools:
+        def read_one(text: str) -> int:
+            key = label_key(text)
+            if key not in _YES | _NO | BLANKS:
+                counted = "users" in self.keys and key.isdecimal()
+                raise self.refusal(part, text, _YES_NO_FIX + _COUNTED_FIX * counted)
+            return 1 if key in _YES else 0 if key in _NO else -1
+
+        values = self.read(part, read_one, np.int8)
+        # Where the control saw no ad, it is usual to leave its clicks and exposure empty.
+        excused = (arm == 0) & (part in ("clicked", "exposed"))
+        for row in np.flatnonzero((values < 0) & ~excused):
+            fix = f"{_YES_NO_FIX} If empty means no, fill in 0."
+            raise self.refusal(part, self.found[part][row], fix)
+        return np.asarray(values > 0)
+
+    def days(self, part: str) -> Days:
+        texts = [text for text in factorize(self.found[part])[0] if label_key(text) not in BLANKS]
+        if texts and all(re.fullmatch(r"\d{1,4}", label_key(text)) for text in texts):
+            self.notes.append(f"{quoted(self.keys[part].name)} counts days: day 0 is 1970-01-01.")
+            known = {text: np.datetime64(int(label_key(text)), "D") for text in texts}
+        else:
+            known = self._dates(part, texts)
+        return self.read(part, lambda text: known.get(text, _NO_DAY), "datetime64[D]")
+
+    def _dates(self, part: str, texts: list[str]) -> dict[str, Any]:
+        spellings = {text: times.spelling_of(text) for text in texts}
+        order = self.form.date_order or self._order(part)
+        dates: dict[str, dt.date] = {}
+        for text, spelling in spellings.items():
+            if spelling and spelling.needs_order and order is None:
+                raise self.refusal(part, text, times.order_fix())
+            try:
+                if spelling is None:
+                    raise ValueError(text)
+                dates[text] = times.written_date(text, spelling, order)
+            except ValueError:
+                raise self.refusal(part, text, "Write dates as 2026-03-02.") from None
+        return dates
+
+    def _order(self, part: str) -> times.DateOrder | None:
+        """Both day columns come from one program, so either can show the order."""
+        texts = {text for day in self.keys if day.endswith("_day") for text in self.found[day]}
+        unsure = [text for text in texts if (one := times.spelling_of(text)) and one.needs_order]
+        return times.settle_order(unsure) if unsure else None
+
+    def totals(self, part: str, users: Ints) -> dict[str, Floats]:
+        """Return sums of per-user totals and of their squares, or nothing if those are unknown."""
+        sums, name = self.found[part].astype(float), quoted(self.form.columns[part].name)
+        if not self.found[f"{part}_read"].any():
+            return {}
+        squared = f"{part}_squared"
+        if squared in self.found:
+            squares = self.found[squared].astype(float)
+            if (squares * users < 0.99 * sums**2 - users).any():
+                raise InputError(
+                    f"{self.table.name}: {quoted(self.form.columns[squared].name)} is too small "
+                    f"for {name}. It must be the sum, over a row's users, of each one's total squared."
+                )
+            return {part: sums, squared: squares}
+        if not ((users != self.found["n"]) & (self.found[f"{part}_own"] > 0)).any():
+            return {part: sums, squared: self.found[f"{part}_own"].astype(float)}
+        lack = (
+            f"{name} is summed over many users, which hides how much they differ. Add the column "
+            f"{quoted(self.form.columns[part].name + '_squared')}, the sum of each user's total squared."
+        )
+        if part == "revenue" and self.form.revenue_named:
+            raise InputError(f"{self.table.name}: {lack}")
+        self.notes.append(f"{part.capitalize()} was not used: {lack}")
+        return {}
+
+
+def _cells(groups: _Groups, arms: Arms, arm: Ints, users: Ints) -> Cells:
+    keys, form = groups.keys, groups.form
+    columns: dict[str, Any] = {part: groups.flag(part, arm) for part in _FLAGS if part in keys}
+    columns |= {part: groups.days(part) for part in ("entry_day", "conversion_day") if part in keys}
+    for part in ("revenue", "orders"):
+        columns |= groups.totals(part, users) if part in form.columns else {}
+    for row in np.flatnonzero(np.isnat(columns.get("entry_day", np.array([], _NO_DAY.dtype)))):
+        raise groups.refusal("entry_day", groups.found["entry_day"][row], "Give every user's day.")
+    if (days := columns.get("conversion_day")) is not None:
+        days[~columns["converted"]] = _NO_DAY
+        if np.isnat(days[columns["converted"] & (users > 0)]).any():
+            del columns["conversion_day"]
+            groups.notes.append("'conversion_day' was not used: some converters have none.")
+    cells = Cells(arm_names=arms.names, arm=arm, users=users, **columns)
+    segments = {
+        name: derived_segment(cells, name, groups.table.name)
+        if column is None
+        else groups.read(f"by{position}", lambda text: segment_name(groups.name(text)), object)
+        for position, (name, column) in enumerate(form.segments.items())
+    }
+    return replace(cells, segments=segments)
+
+
+def _lines(cells: Cells, found: Fetched, left_out: int) -> tuple[AuditLine, ...]:
+    lines = [AuditLine("other_arm", "Left out: in no arm that was picked", "users", 0, 0, left_out)]
+    if cells.revenue is not None:
+        blank = found["revenue_blank"] * cells.converted * cells.users // found["n"]
+        description = "Converters with no revenue given, taken as 0"
+        by_arm = int(blank[cells.arm == 0].sum()), int(blank[cells.arm > 0].sum())
+        lines.append(AuditLine("no_value", description, "users", *by_arm))
+    return tuple(line for line in lines if line.total)
+
+
+def reduce_table(table: Table, form: Form, thorough: bool) -> Counts:
+    """Return a table's counts. Unless `thorough`, its first rows show how amounts are written."""
+    table = table.without_blank_rows() if thorough else table
+    keys = {part: column for part, column in form.columns.items() if part not in SUMS}
+    keys |= {f"by{i}": column for i, column in enumerate(form.segments.values()) if column}
+    amounts = {
+        part: table.settle(partial(amount, column=form.columns[part]), thorough=thorough)
+        for part in SUMS
+        if part in form.columns and part.removesuffix("_squared") in form.columns
+    }
+    sql = _query(table, keys, amounts)
+    found = table.engine.fetch(sql)
+    if not len(found["n"]):
+        raise InputError(f"{table.name} has a header but no rows.")
+    unread = [p for p in amounts if (found[f"{p}_blank"] + found[f"{p}_read"] < found["n"]).any()]
+    if not thorough and (unread or ((found["arm"] == "") & (found["converted"] == "")).any()):
+        raise Doubt
+    for part in unread:
+        table.refuse_any(form.columns[part], amounts[part].unreadable, "Give a number.")
+    groups = _Groups(table, form, keys, found)
+    (arms, arm), users = groups.arms(), groups.users()
+    groups.found = {part: column[arm >= 0] for part, column in found.items()}
+    cells = _cells(groups, arms, arm[arm >= 0], users[arm >= 0])
+    require_few(len(arm), table.name)
+    audit = Audit(
+        lines=_lines(cells, groups.found, int(users[arm < 0].sum())),
+        notes=tuple(groups.notes),
+        sql=table.engine.script(sql),
+    )
+    return Counts.from_cells(merged(cells, table.name), audit)

@@ -1,0 +1,1 @@
+"""The parts of reading logs: their columns, the reduction, and its audit."""
