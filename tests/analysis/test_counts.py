@@ -93,6 +93,13 @@ def test_a_doubted_assumption_warns():
     assert result.model.non_clickers.effect.low > 0
 
 
+def test_a_prior_that_leaves_no_room_withholds_the_model():
+    result = cl.analyze(
+        counts((0, 2), (35, 319_091), (23, 24)), assume="equal-lift", prior=(50, 50)
+    )
+    assert (result.model, status(result, "sampler")) == (None, "fail")
+
+
 def test_one_clicker_does_not_contradict_click_only():
     result = cl.analyze(counts((10**5, 10**6), (10**5, 10**6), (0, 1)), assume="click-only")
     assert status(result, "assumption") == "pass"

@@ -167,6 +167,8 @@ def fit(design: Design, settings: Settings) -> tuple[Model | None, list[Check]]:
     if allowed < CONTRADICTED:
         return None, checks
     draws, error, mixed, check = _sampled(experiments, assumption, settings)
+    if error is not None and math.isnan(error):
+        return None, [*checks, check]
     clickers, non_clickers = group_effects(experiments, assumption, draws, settings.level)
     ratios = interval(draws.baseline_ratio, settings.level, draws.weights)
     gain_more = chance(draws.clicker_effect > draws.non_clicker_effect, draws.weights)

@@ -1,5 +1,7 @@
 """Checks on an assumption, and on the sampler that applied it."""
 
+import math
+
 from clicklift.stats.gibbs import Mixing
 from clicklift.stats.posterior import CONTRADICTED, DOUBTED
 from clicklift.values.checks import Check
@@ -33,6 +35,9 @@ def nothing_to_split(group: str) -> Check:
 
 
 def sampler_error(error: float) -> Check:
+    if math.isnan(error):
+        message = "The prior leaves the assumption no room, so its figures are withheld."
+        return Check("sampler", "fail", f"{message} Use a weaker --prior.")
     found = f"Monte Carlo error is at most {error:.1%} of an interval's width."
     if error <= _MOST_ERROR:
         return Check("sampler", "pass", found)
