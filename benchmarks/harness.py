@@ -1,6 +1,5 @@
 """Timing, shared by every benchmark."""
 
-import os
 import subprocess
 import sys
 import time
@@ -32,15 +31,18 @@ def python(code: str) -> list[str]:
     return [sys.executable, "-c", code]
 
 
+# A child's peak memory starts from its parent's, so a small process launches and measures it.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+"""
+
+
 def _run_process(command: list[str]) -> Timing:
-    start = time.perf_counter()
-    process = subprocess.Popen([str(part) for part in command], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - start
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return Timing(seconds, usage.ru_maxrss / 1024)
+    printed = subprocess.check_output([*python(_LAUNCHER), *map(str, command)])
+    return Timing(*map(float, printed.split()))
 
 
 def _run_call(call: Callable[[], object]) -> Timing:
