@@ -1,0 +1,198 @@
+"""Telling total rows from ads. An ad may be called Total Care, and a total may have no label.
+
+A label only makes a row a suspect. It is a total if it also leaves blank what every ad fills in, if
+it names a whole (`Total: Account`), or if its figures are the sum of other rows.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+import numpy as np
+
+from clicklift.readers.headers import fold
+from clicklift.readers.platforms.columns import Columns
+from clicklift.readers.platforms.grid import Grid
+from clicklift.values.arrays import Bools, Floats, Ints
+
+EMPTY = frozenset({"", "-", "--", "---", "–", "—"})
+
+_WORD = (
+    r"(?:grand |sub-?|sous-|report )?tota(?:l|ls|le|li|les|is|ux|al)|(?:zwischen|gesamt)?summe"
+    r"|(?:ins)?gesamt(?:ergebnis|wert)?|eindtotaal|sum|summary|overall|合計|总计|итого"
+)
+_HINT = re.compile(r"tota|sum|gesamt|overall|合計|总计|итого|^\s*(?:all|results from.*)\s*$", re.I)
+_LABEL = re.compile(rf"(?:{_WORD})(?:\s*(?P<stop>[:：(–—-])\s*|\s+|$)(?P<rest>.*)", re.I | re.S)
+_ENDING = re.compile(rf".+\s(?:{_WORD})", re.I | re.S)
+# Matched against the folded rest of a label.
+_WHOLE = re.compile(
+    r"(?:of|for|de|da|do|del|all|alle|\d+|filtered|enabled|removed|deleted|other|your|but|the)*"
+    r"(?:accounts?|campaigns?|ads|adgroups|adsets|keywords|searchterms|results|rows|all|general"
+    r"|geral|konto|kampagnen|anzeigen|cuenta|campanas|anuncios|conta|campanhas|compte|campagnes?"
+    r"|annonces)(?:inyourcurrentview)?"
+)
+_NETWORK = re.compile(
+    r"(?:search|display|video|shopping|app|smart|performancemax|demandgen|discovery|experiments)"
+    r"(?:network|partners)?|(?:allbut|allenabled|filtered|other).*"
+)
+_ALIKE = 0.05  # a total's figures can differ this much from the sum, as ads come and go
+
+
+class _Kind(Enum):
+    WHOLE = auto()  # Total: Account
+    BARE = auto()  # Total
+    PREFIXED = auto()  # Total: Something
+    WORDED = auto()  # Total Care, or Kettles Total
+    ALL = auto()  # a pivot table's All
+    NAMELESS = auto()
+
+
+class Totals(NamedTuple):
+    rows: Bools
+    doubtful: list[str]  # labels such as `Total` that were kept as ads
+
+
+def _kind(cell: str) -> _Kind | None:
+    text = cell.strip()
+    if text.casefold() == "all":
+        return _Kind.ALL
+    if re.fullmatch(r"results from \d+ .+", text, re.I):
+        return _Kind.WHOLE
+    if label := _LABEL.fullmatch(text):
+        rest = fold(label["rest"])
+        if _WHOLE.fullmatch(rest) or (label["stop"] == ":" and _NETWORK.fullmatch(rest)):
+            return _Kind.WHOLE
+        return _Kind.BARE if not rest else _Kind.PREFIXED if label["stop"] else _Kind.WORDED
+    return _Kind.WORDED if _ENDING.fullmatch(text) else None
+
+
+def _is_text(cells: list[str]) -> bool:
+    """Words and dates describe a row. Rates and prices do not, and any ad can lack them."""
+    return any(re.search(r"[^\W\d]{4}|^[^\W\d]+$|\d[-/]\d", cell) for cell in cells[:200])
+
+
+class _Judge:
+    def __init__(self, grid: Grid, columns: Columns, counts: Floats) -> None:
+        self.cells, self.counts, self.date = grid.columns, counts, columns.date
+        figures = {columns.clicks, columns.impressions, columns.spend}
+        described = {*columns.names, *columns.by, columns.date}
+        self.texts = [
+            position
+            for position, cells in enumerate(grid.columns)
+            if position not in figures and (position in described or _is_text(cells))
+        ]
+        others = [one for one in self.texts if one not in (columns.date, columns.currency)]
+        self.names = columns.names or columns.by or others[:3]
+        self.blanks: dict[int, Bools] = {}
+        self.ordinary = np.ones(counts.shape[1], dtype=bool)
+
+    def blank(self, column: int) -> Bools:
+        if column not in self.blanks:
+            cells = self.cells[column]
+            empty = {cell for cell in set(cells) if cell.strip() in EMPTY}
+            self.blanks[column] = np.fromiter(map(empty.__contains__, cells), bool, len(cells))
+        return self.blanks[column]
+
+    def suspects(self) -> Iterator[tuple[_Kind, int, str, Ints]]:
+        """Yield each label's kind, column and text, and the rows that have it."""
+        for column in self.texts:
+            labels = {cell: _kind(cell) for cell in filter(_HINT.search, set(self.cells[column]))}
+            rows = defaultdict(list)
+            for row, cell in enumerate(self.cells[column] if any(labels.values()) else ()):
+                if cell in labels:
+                    rows[cell].append(row)
+            for label, found in rows.items():
+                if kind := labels[label]:
+                    yield kind, column, label, np.array(found)
+        if self.names:
+            nameless = np.flatnonzero(np.all([self.blank(one) for one in self.names], axis=0))
+            yield _Kind.NAMELESS, self.names[0], "", nameless
+
+    def unnamed(self, rows: Ints, column: int) -> Bools:
+        """Say which rows name nothing finer than their label does."""
+        finer = self.names[: self.names.index(column)] if column in self.names else self.names[:1]
+        return np.asarray(np.all([self.blank(one)[rows] for one in finer], axis=0) & (rows >= 0))
+
+    def gaps(self, rows: Ints) -> Bools:
+        """Say which rows leave blank a cell that the ordinary rows all fill."""
+        found = np.zeros(len(rows), dtype=bool)
+        for column in self.texts:
+            blank = self.blank(column)
+            if self.ordinary.any() and not blank[self.ordinary].any():
+                found |= blank[rows]
+        return found
+
+    def add_up(self, rows: Ints, least: int) -> bool:
+        """Say whether each row sums `least` or more ordinary rows: adjacent, or of its day."""
+        clicks, shown = self.counts * self.ordinary
+        running = np.append(0, (clicks + 1j * shown).cumsum())
+        for row in rows:
+            own = complex(*self.counts[:, row])
+            above = np.flatnonzero(running[:row] == running[row] - own)
+            below = np.flatnonzero(running[row + 2 :] == running[row + 1] + own)
+            spans = [row - above[0] if len(above) else 0, below[-1] + 1 if len(below) else 0]
+            if max(spans) < least and not self._sums_its_day(row, least):
+                return False
+        return bool(self.counts[0, rows].any())
+
+    def _sums_its_day(self, row: int, least: int) -> bool:
+        peers = self.ordinary.copy()
+        if self.date is not None and not self.blank(self.date)[row]:
+            peers &= np.array(self.cells[self.date], dtype=object) == self.cells[self.date][row]
+        peers[row] = False
+        return bool(peers.sum() >= least and (self.counts @ peers == self.counts[:, row]).all())
+
+    def frames(self, rows: Ints, *, labelled: bool) -> Bools:
+        """Say which rows stand above or below all the ads, and are about as large as they are."""
+        inside = np.flatnonzero(self.ordinary)
+        if not len(inside):
+            return np.zeros(len(rows), dtype=bool)
+        shown, ads = self.counts[1, rows], self.counts[1, inside]
+        before, after = rows < inside[0], rows > inside[-1]
+        if not labelled:
+            return np.asarray((before | after) & (shown >= max(ads.max(), ads.sum() / 2)))
+        near = np.abs(shown - ads.sum()) <= _ALIKE * ads.sum()
+        return np.asarray(
+            ((before | after) & (near | (shown == 0))) | (after & (shown > ads.sum()))
+        )
+
+    def verdict(self, kind: _Kind, column: int, rows: Ints) -> Bools:
+        """Judge the rows that share a label. One coincidence among many rows proves nothing."""
+        every = np.ones(len(rows), dtype=bool)
+        if kind is _Kind.ALL:
+            return every & self.add_up(rows, 1)
+        if kind is _Kind.NAMELESS:
+            empty = ~self.counts[:, rows].any(axis=0)
+            undated = self.blank(self.date)[rows] if self.date is not None else ~every
+            alone = self.add_up(rows[~empty], 1) | self.frames(rows, labelled=False)
+            return np.asarray(empty | alone | (undated & ~self.blank(self.date or 0).all()))
+        unnamed, gaps = self.unnamed(rows, column), self.gaps(rows)
+        if kind is _Kind.WORDED:
+            named_elsewhere = column not in self.names and bool(self.names)
+            return (unnamed & gaps & named_elsewhere) | self.add_up(rows, 1 if gaps.all() else 2)
+        sure = unnamed & (gaps | (kind is _Kind.WHOLE))
+        if kind is _Kind.BARE and len(rows) == 1:
+            sure |= unnamed & self.frames(rows, labelled=True)
+        return np.asarray(sure | (not sure.all() and self.add_up(rows, 1 if unnamed.all() else 2)))
+
+
+def find_totals(grid: Grid, columns: Columns, counts: Floats) -> Totals:
+    """`counts` has a row of clicks and a row of impressions."""
+    judge, totals = _Judge(grid, columns, counts), np.zeros(counts.shape[1], dtype=bool)
+    # The clearest labels go first, and each suspect that is cleared counts as an ad from then on.
+    order = [_Kind.WHOLE, _Kind.WORDED, _Kind.PREFIXED, _Kind.ALL, _Kind.BARE, _Kind.NAMELESS]
+    suspects = sorted(judge.suspects(), key=lambda suspect: order.index(suspect[0]))
+    pending = np.zeros(len(totals), dtype=np.int64)
+    for kind, _, _, rows in suspects:
+        pending[rows] += kind is not _Kind.WORDED
+    doubtful = []
+    for kind, column, label, rows in suspects:
+        judge.ordinary = (pending == 0) & ~totals
+        judge.ordinary[rows] = False
+        totals[rows] |= judge.verdict(kind, column, rows)
+        pending[rows] -= kind is not _Kind.WORDED
+        if kind in (_Kind.BARE, _Kind.PREFIXED) and column in judge.names[:1]:
+            doubtful.append((label, rows))
+    return Totals(totals, [label for label, rows in doubtful if not totals[rows].all()])

@@ -1,0 +1,151 @@
+"""How much levels drift, learnt from the ads' own history, and where that leaves them.
+
+Drift has a part that all ads share, which does not average out in a total, and a part that is each
+ad's own. Neither is taken as known: every candidate on a grid is weighted by how well it predicted
+the history, one period at a time. Some ads are more restless than others, so each has its own
+weights, pulled toward those of the rest.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from clicklift.stats.rates.belief import Belief
+from clicklift.stats.rates.mixture import normalised
+from clicklift.stats.rates.series import VAGUEST, Drifts, Noisy, Observations, Panel, follow
+from clicklift.values.arrays import Floats, Ints
+
+# A candidate is a size (one period's standard deviation) and the share of its variance that lasts.
+_LOG_SIZES = np.linspace(np.log(0.003), np.log(1.3), 16)
+_LASTING = np.array([0.002, 0.007, 0.02, 0.05, 0.12, 0.25, 0.45, 0.7, 0.95])
+_LASTING_PRIOR = np.array([0.05, 0.04, 0.06, 0.1, 0.15, 0.18, 0.17, 0.13, 0.12])
+_CANDIDATES = Drifts(
+    np.outer(_LASTING, np.exp(2 * _LOG_SIZES)).reshape(-1, 1),
+    np.outer(1 - _LASTING, np.exp(2 * _LOG_SIZES)).reshape(-1, 1),
+)
+# The ads' log sizes are normal, about one of these centres and with one of these spreads.
+_CENTRES = np.linspace(_LOG_SIZES[0], _LOG_SIZES[-2], 43)
+_SPREADS = np.array([0.2, 0.4, 0.7, 1.1])
+_SPREAD_PRIOR = np.array([0.3, 0.35, 0.25, 0.1])
+_PRIOR_WIDTH = 1.2  # of a log size, before any data: a factor of 7 either way at 90%
+
+_MOST_ROWS = 30_000  # enough to learn the population; the rest are only followed
+_ADS_AT_ONCE = 4096
+_HEAVIEST = 25.0  # no ad counts toward the shared effect for more than this much information
+
+
+class Outlook(NamedTuple):
+    """Each ad's average level over the coming periods is the sum of these two."""
+
+    own: Belief
+    shared: Belief  # one entry
+
+    @property
+    def whole(self) -> Belief:
+        return self.own.plus(self.shared)
+
+    def take(self, ads: Ints) -> "Outlook":
+        return Outlook(self.own.take(ads), self.shared)
+
+
+class Start(NamedTuple):
+    """What is believed before an ad's first period: its level, and the usual sizes of drift."""
+
+    mean: float
+    variance: float
+    own_size: float
+    shared_size: float
+
+
+def _size_prior(log_sizes: Floats, usual: float) -> Floats:
+    return np.asarray(-(((log_sizes - np.log(usual)) / _PRIOR_WIDTH) ** 2) / 2)
+
+
+def _period_effects(panel: Panel, seen: Observations) -> Noisy:
+    """Fit an effect to each ad and each period, so that a changing mix of ads is no drift."""
+    levels, effects = np.full(panel.ads, seen.overall()), np.zeros(len(panel.times))
+    repeated = panel.periods_seen[panel.ad] > 1
+    for step in range(24):
+        scores, information = seen.slope(levels[panel.ad] + effects[panel.period])
+        weights = repeated / (1 + information / _HEAVIEST)
+        # The ads settle first, and then the two take turns.
+        by, fitted = (panel.by_period, effects) if step > 4 and step % 2 else (panel.by_ad, levels)
+        known = by(weights * information) + 0.5
+        pull = 0.5 * effects if fitted is effects else 0
+        fitted += np.clip((by(weights * scores) - pull) / known, -1, 1)
+    known = panel.by_period(weights * information) + 1e-6
+    noise = (panel.by_period(weights**2 * information) + 1e-9) / known**2
+    return Noisy(effects, noise)
+
+
+def _shared(
+    panel: Panel, seen: Observations, start: Start, periods: float
+) -> tuple[Belief, Floats]:
+    """Return the shared effect to come, and its smoothed value in each past period."""
+    count = len(panel.times)
+    if (panel.periods_seen > 1).sum() < 2:
+        return Belief.certain(np.zeros(1)), np.zeros(count)
+    effects = _period_effects(panel, seen)
+    lone = Panel(np.zeros(count, dtype=np.int64), np.arange(count), panel.times, 1)
+    found = follow(lone, effects, _CANDIDATES, (0.0, VAGUEST), np.zeros(count))
+    prior = np.log(_LASTING_PRIOR)[:, None] + _size_prior(_LOG_SIZES, start.shared_size)
+    weights = normalised(found.log_likelihood + prior.reshape(-1, 1))
+    walk, jitter = (np.exp(np.sum(weights * np.log(part))) for part in _CANDIDATES)
+    elapsed = panel.times - panel.times[0]
+    covariance = VAGUEST + walk * np.minimum.outer(elapsed, elapsed) + jitter * np.eye(count)
+    smoothed = covariance @ np.linalg.solve(covariance + np.diag(effects.noise), effects.values)
+    variances = found.variance + _CANDIDATES.ahead(periods)
+    return Belief.of_mixture(weights, found.mean, variances), smoothed
+
+
+class _Population:
+    """The posterior of how drift is spread over the ads."""
+
+    def __init__(self, log_likelihood: Floats, usual: float) -> None:
+        distance = (_LOG_SIZES[:, None, None] - _CENTRES[:, None]) / _SPREADS
+        sizes = normalised(-(distance**2) / 2).reshape(len(_LOG_SIZES), -1).T
+        likelihood = normalised(log_likelihood).reshape(len(_LASTING), len(_LOG_SIZES), -1)
+        prior = (_size_prior(_CENTRES, usual)[:, None] + np.log(_SPREAD_PRIOR)).ravel()
+        fit = np.log(sizes @ likelihood + 1e-250).sum(axis=2)
+        weights = normalised((fit + prior + np.log(_LASTING_PRIOR)[:, None]).ravel())
+        kept = np.flatnonzero(weights > 1e-4 * weights.max())
+        lasting, shape = np.divmod(kept, len(sizes))
+        # Each kept population gives a weight to each candidate with its lasting share.
+        members = np.eye(len(_LASTING))[lasting, :, None] * sizes[shape, None]
+        members = members.reshape(len(kept), -1)
+        self.weights = weights[kept] / weights[kept].sum()
+        self.candidates = np.flatnonzero(self.weights @ members > 1e-12)
+        self.members = members[:, self.candidates]
+
+    def weigh(self, log_likelihood: Floats) -> Floats:
+        """Return each ad's weights on `self.candidates`."""
+        likelihood = normalised(log_likelihood) + 1e-100
+        shares = self.weights[:, None] / (self.members @ likelihood + 1e-250)
+        weights = likelihood * (self.members.T @ shares)
+        return np.asarray(weights / weights.sum(axis=0))
+
+
+def _sample(panel: Panel, information: Floats) -> Ints:
+    """Pick ads evenly from the smallest to the largest, whatever the order of the rows."""
+    repeated = np.flatnonzero(panel.periods_seen > 1)
+    ranked = repeated[np.argsort(panel.by_ad(information)[repeated], kind="stable")]
+    return ranked[:: len(panel.ad) // _MOST_ROWS + 1]
+
+
+def look_ahead(panel: Panel, seen: Observations, start: Start, periods: float) -> Outlook:
+    """Forecast each ad's average level over the next `periods`."""
+    shared, offsets = _shared(panel, seen, start, periods)
+
+    def followed(ads: Ints, drifts: Drifts) -> tuple[Floats, Floats, Floats]:
+        part, rows = panel.of_ads(ads)
+        return follow(part, seen.take(rows), drifts, (start.mean, start.variance), offsets)
+
+    sample = _sample(panel, seen.slope(np.full(len(panel.ad), seen.overall()))[1])
+    population = _Population(followed(sample, _CANDIDATES)[2], start.own_size)
+    drifts, parts = _CANDIDATES.take(population.candidates), []
+    for first in range(0, panel.ads, _ADS_AT_ONCE):
+        ads = np.arange(first, min(first + _ADS_AT_ONCE, panel.ads))
+        means, variances, likelihood = followed(ads, drifts)
+        weights = population.weigh(likelihood)
+        parts.append(Belief.of_mixture(weights, means, variances + drifts.ahead(periods)))
+    return Outlook(Belief(*map(np.concatenate, zip(*parts, strict=True))), shared)

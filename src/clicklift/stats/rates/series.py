@@ -1,0 +1,153 @@
+"""Following each ad's level through time: the logit of its rate, or the log of its price.
+
+The level takes a random step each period (`walk`), and each period also has an effect of its own
+that does not last (`jitter`). Both are variances.
+"""
+
+from typing import NamedTuple, Protocol, Self
+
+import numpy as np
+from scipy import special
+
+from clicklift.stats.rates.mixture import shapes
+from clicklift.values.arrays import Bools, Floats, Ints
+
+VAGUEST = 4.0  # past this variance a Beta piles up at zero
+
+
+class Panel(NamedTuple):
+    """A row an ad and period, in order of period."""
+
+    ad: Ints
+    period: Ints
+    times: Floats  # of each period, counted in periods
+    ads: int
+
+    def take(self, rows: Ints | Bools) -> "Panel":
+        return self._replace(ad=self.ad[rows], period=self.period[rows])
+
+    def of_ads(self, chosen: Ints) -> tuple["Panel", Ints]:
+        """Return the panel of some ads, numbered as in `chosen`, and their rows in this one."""
+        numbers = np.full(self.ads, -1)
+        numbers[chosen] = np.arange(len(chosen))
+        ad = numbers[self.ad]
+        rows = np.flatnonzero(ad >= 0)
+        return Panel(ad[rows], self.period[rows], self.times, len(chosen)), rows
+
+    def by_ad(self, values: Floats) -> Floats:
+        return np.bincount(self.ad, values, self.ads).astype(float)
+
+    def by_period(self, values: Floats) -> Floats:
+        return np.bincount(self.period, values, len(self.times)).astype(float)
+
+    @property
+    def periods_seen(self) -> Ints:
+        return np.bincount(self.ad, minlength=self.ads)
+
+
+class Observations(Protocol):
+    """What the rows of a panel say about their levels."""
+
+    def take(self, rows: Ints | slice) -> Self: ...
+
+    def overall(self) -> float:
+        """Return the level of all rows together."""
+
+    def slope(self, levels: Floats) -> tuple[Floats, Floats]:
+        """Return each row's score and information at these levels."""
+
+    def update(self, mean: Floats, variance: Floats) -> tuple[Floats, Floats, Floats]:
+        """Return the mean and variance after seeing each row, and the row's log likelihood."""
+
+
+class Clicks(NamedTuple):
+    """Counts update a Beta, so that with no drift this is the Beta-binomial model exactly."""
+
+    clicks: Floats
+    impressions: Floats
+
+    def take(self, rows: Ints | slice) -> "Clicks":
+        return Clicks(self.clicks[rows], self.impressions[rows])
+
+    def overall(self) -> float:
+        return float(special.logit((self.clicks.sum() + 0.5) / (self.impressions.sum() + 1)))
+
+    def slope(self, levels: Floats) -> tuple[Floats, Floats]:
+        rates = special.expit(levels)
+        expected = self.impressions * rates
+        return self.clicks - expected, expected * (1 - rates)
+
+    def update(self, mean: Floats, variance: Floats) -> tuple[Floats, Floats, Floats]:
+        a, b = shapes(mean, variance)
+        new_a, new_b = a + self.clicks, b + (self.impressions - self.clicks)
+        likelihood = special.betaln(new_a, new_b) - special.betaln(a, b)
+        return np.log(new_a / new_b), 1 / new_a + 1 / new_b, likelihood
+
+
+class Noisy(NamedTuple):
+    """Values with normal noise of known variance: Kalman's update."""
+
+    values: Floats
+    noise: Floats
+
+    def take(self, rows: Ints | slice) -> "Noisy":
+        return Noisy(self.values[rows], self.noise[rows])
+
+    def overall(self) -> float:
+        return float(self.values.mean())
+
+    def slope(self, levels: Floats) -> tuple[Floats, Floats]:
+        return (self.values - levels) / self.noise, 1 / self.noise
+
+    def update(self, mean: Floats, variance: Floats) -> tuple[Floats, Floats, Floats]:
+        total, miss = variance + self.noise, self.values - mean
+        gain = variance / total
+        return mean + gain * miss, gain * self.noise, -(np.log(total) + miss * miss / total) / 2
+
+
+class Drifts(NamedTuple):
+    """Candidate amounts of drift, as columns."""
+
+    walk: Floats
+    jitter: Floats
+
+    def take(self, candidates: Ints) -> "Drifts":
+        return Drifts(self.walk[candidates], self.jitter[candidates])
+
+    def ahead(self, periods: float) -> Floats:
+        """Return the variance that drift adds to the average level of the coming periods."""
+        steps = max(periods, 1)
+        return self.walk * (steps + 1) * (2 * steps + 1) / (6 * steps) + self.jitter / periods
+
+
+class Followed(NamedTuple):
+    """Levels in the last period, with a row a candidate drift and a column an ad."""
+
+    mean: Floats
+    variance: Floats
+    log_likelihood: Floats
+
+
+def follow(
+    panel: Panel, seen: Observations, drifts: Drifts, start: tuple[float, float], offsets: Floats
+) -> Followed:
+    """Filter every ad under every candidate. `offsets` are each period's shared effect."""
+    shape = len(drifts.walk), panel.ads
+    means, variances = np.full(shape, start[0]), np.full(shape, start[1])
+    likelihoods, last_seen = np.zeros(shape), np.full(panel.ads, np.inf)
+    edges = np.searchsorted(panel.period, np.arange(len(panel.times) + 1))
+    for period, time in enumerate(panel.times):
+        rows = slice(edges[period], edges[period + 1])
+        ads = panel.ad[rows]
+        idle = np.maximum(time - last_seen[ads], 0)
+        lasting = np.minimum(variances[:, ads] + drifts.walk * idle, VAGUEST)
+        mean, variance = means[:, ads] + offsets[period], lasting + drifts.jitter
+        new_mean, new_variance, likelihood = seen.take(rows).update(mean, variance)
+        # Only the lasting share of what was learnt carries over.
+        share = lasting / variance
+        means[:, ads] += share * (new_mean - mean)
+        variances[:, ads] = lasting * (1 - share) + share * share * new_variance
+        likelihoods[:, ads] += likelihood
+        last_seen[ads] = time
+    idle = np.maximum(panel.times[-1] - last_seen, 0)
+    return Followed(means, np.minimum(variances + drifts.walk * idle, VAGUEST), likelihoods)
