@@ -10,7 +10,7 @@ from clicklift.render.units import Unit, digits, percent, show, word
 from clicklift.values.estimates import Estimate, Range
 
 NUMERIC = [unit for unit in Unit if unit not in (Unit.TEXT, Unit.DATE)]
-PER = {"per 100": 100, "per 100,000": 1e5, "per billion": 1e9}
+PER = {"per 100,000": 1e5, "per billion": 1e9}
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,8 @@
 import os
 import shlex
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -46,16 +47,21 @@ class Output:
         for path in self.output:
             result.save(path, command=shlex.join(["clicklift", *sys.argv[1:]]))
             print(f"Wrote {clean(path)}", file=sys.stderr)
-        _print(result.to_json() if self.json else str(result))
+        text = result.to_json() if self.json else str(result)
+        with printing():
+            print(text)
         return CHECK_FAILED if any(check.status == "fail" for check in result.checks) else 0
 
 
 TO_TERMINAL = Output()
 
 
-def _print(text: str) -> None:
+@contextmanager
+def printing() -> Iterator[None]:
+    """Write to standard output, where a closed pipe is no fault and a full disk is one message."""
     try:
-        print(text, flush=True)
+        yield
+        sys.stdout.flush()
     except OSError as error:
         # Python flushes again as it exits, and would report the same fault with a traceback.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

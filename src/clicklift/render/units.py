@@ -50,17 +50,14 @@ class Wording(NamedTuple):
 
 _PERCENT = Scale(100, "%")
 # One scale spans nearly all real effects, so that figures beside each other compare at a glance.
-_RARE = (
-    (0.2, Scale(100, per="per 100")),
-    (1e-7, Scale(1e5, per="per 100,000")),
-    (0, Scale(1e9, per="per billion")),
-)
+_RARE = Scale(1e5, per="per 100,000")
+_RAREST = Scale(1e9, per="per billion")
 
 
 def scale_for(unit: Unit, size: float) -> Scale:
     """Return the scale under which values of about this size keep their digits."""
     if unit is Unit.EFFECT or (unit is Unit.RATE and 0 < size < 1e-3):
-        return next(scale for least, scale in _RARE if (size or 1) >= least)
+        return _RAREST if 0 < size < 1e-7 else _RARE
     if unit in (Unit.RATE, Unit.LIFT, Unit.SHARE, Unit.PROBABILITY):
         return _PERCENT
     return Scale(sign="×" if unit is Unit.RATIO else "")
