@@ -124,7 +124,7 @@ def test_a_study_of_any_size_gives_a_report(command, tmp_path, study, users):
         ("validate --assume noharm", "Did you mean 'no-harm'"),
         ("validate --experiments 1000000", "at most 10,000"),
         ("calibrate --experiments 1", "at least 10"),
-        ("calibrate --world equal", "Use one of equal-lift"),
+        ("calibrate --world equal", "choices are equal-lift"),
         ("calibrate --world no-effect --clicker-lift 1", "Leave out world"),
         ("calibrate --conversion-rate 0.5 --baseline-ratio 10", "between 0 and 1"),
     ],

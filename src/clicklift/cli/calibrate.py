@@ -1,5 +1,6 @@
 """The `calibrate` command."""
 
+from clicklift.cli.flags import Whole
 from clicklift.cli.output import TO_TERMINAL, Output
 from clicklift.planning import calibrate as library
 from clicklift.values.options import DEFAULT_LEVEL, DEFAULT_SEED
@@ -7,7 +8,7 @@ from clicklift.values.options import DEFAULT_LEVEL, DEFAULT_SEED
 
 def calibrate(
     *,
-    users: int = library.USERS,
+    users: Whole = library.USERS,
     conversion_rate: float = library.CONVERSION_RATE,
     lift: float | None = None,
     click_rate: float = library.CLICK_RATE,
@@ -16,9 +17,9 @@ def calibrate(
     world: str | None = None,
     clicker_lift: float | None = None,
     non_clicker_lift: float | None = None,
-    experiments: int = library.EXPERIMENTS,
+    experiments: Whole = library.EXPERIMENTS,
     level: float = DEFAULT_LEVEL,
-    seed: int = DEFAULT_SEED,
+    seed: Whole = DEFAULT_SEED,
     output: Output = TO_TERMINAL,
 ) -> int:
     """Measure each estimate's bias, coverage and width at your own rates.

@@ -1,5 +1,6 @@
 """The `plan` command."""
 
+from clicklift.cli.flags import OptionalWhole
 from clicklift.cli.output import TO_TERMINAL, Output
 from clicklift.planning import plan as library
 from clicklift.values.options import DEFAULT_LEVEL
@@ -9,12 +10,12 @@ def plan(
     *,
     conversion_rate: float,
     lift: float | None = None,
-    users: int | None = None,
+    users: OptionalWhole = None,
     power: float | None = None,
     treatment_share: float = 0.5,
     level: float = DEFAULT_LEVEL,
     daily_users: float | None = None,
-    days: int | None = None,
+    days: OptionalWhole = None,
     cpm: float | None = None,
     frequency: float | None = None,
     click_rate: float | None = None,

@@ -1,17 +1,27 @@
 """The `simulate` command."""
 
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
+from clicklift.cli.flags import Whole
 from clicklift.cli.output import Output
 from clicklift.planning import simulate as library
 from clicklift.planning.synthetic.scenario import Form, Format, Scenario
 from clicklift.values.options import DEFAULT_SEED
 
-_USUAL = Scenario()
+
+@dataclass(frozen=True, kw_only=True)
+class _Flags(Scenario):
+    users: Whole = Scenario.users
+    days: Whole = Scenario.days
+    segments: Whole = Scenario.segments
+    ads: Whole = Scenario.ads
+
+
+_USUAL = _Flags()
 
 
 def simulate(
@@ -19,9 +29,9 @@ def simulate(
     *,
     output: Annotated[Path | None, Parameter(alias="-o")] = None,
     format: Format = "csv",
-    seed: int = DEFAULT_SEED,
+    seed: Whole = DEFAULT_SEED,
     json: bool = False,
-    scenario: Annotated[Scenario, Parameter(name="*", group="The truth")] = _USUAL,
+    scenario: Annotated[_Flags, Parameter(name="*", group="The truth")] = _USUAL,
 ) -> int:
     """Write an experiment whose truth is known, and print the command that reads it.
 

@@ -6,7 +6,6 @@ import numpy as np
 
 from clicklift.errors import InputError
 from clicklift.planning.calibration import Calibration, WorldStudy
-from clicklift.planning.choices import choice
 from clicklift.planning.clicker_outlook import usual_baseline_ratio
 from clicklift.planning.design import split_users
 from clicklift.planning.methods import MAX_EXPERIMENTS, score_methods
@@ -15,6 +14,7 @@ from clicklift.values.checks import Check
 from clicklift.values.options import (
     DEFAULT_LEVEL,
     DEFAULT_SEED,
+    choice,
     fraction,
     interval_level,
     number,

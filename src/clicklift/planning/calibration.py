@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from statistics import NormalDist
 from typing import NamedTuple, Self
 
 from clicklift.planning.methods import METHODS, Score
@@ -65,28 +66,30 @@ class Calibration(Result):
             records=self._records(),
         )
 
-    def _standard_error(self, score: Score, coverage: float) -> float:
-        answered = max(self.experiments * (1 - score.withheld), 1)
-        return math.sqrt(coverage * (1 - coverage) / answered)
+    def _coverage(self, score: Score, z: float) -> Estimate:
+        """Return a coverage with Wilson's interval, z standard errors wide on each side."""
+        held, weight = score.coverage, z * z / max(self.experiments * (1 - score.withheld), 1)
+        reach = math.sqrt(weight * held * (1 - held) + weight**2 / 4)
+        low, high = ((held + weight / 2 + side) / (1 + weight) for side in (-reach, reach))
+        return Estimate(held, round(low, 9), round(high, 9))
 
     def _falls_short(self, score: Score) -> bool:
-        by_chance = _STANDARD_ERRORS * self._standard_error(score, self.level)
-        return score.coverage < self.level - max(by_chance, _TOLERANCE)
+        beyond_chance = self._coverage(score, _STANDARD_ERRORS).high < self.level
+        return beyond_chance and score.coverage < self.level - _TOLERANCE
 
     def _verdict(self) -> str:
         scores = [score for world in self.worlds for score in world.methods]
         least = min(score.coverage for score in scores if score.method == "range")
         short = {score.method for score in scores if self._falls_short(score)}
         names = ", ".join(label for method, (label, _) in METHODS.items() if method in short)
-        several = len(self.worlds) > 1
-        verdict = (
-            f"The default range holds the true clicker effect in {'at least ' * several}"
-            f"{show(least, Unit.SHARE)} of experiments{' in every world' * several}."
-        )
-        if not names:
-            return f"{verdict} No method falls clearly short of {percent(self.level)}."
-        where = " in some world" * several
-        return f"{verdict} These fall short of {percent(self.level)}{where}: {names}."
+        held, stated = f"{show(least, Unit.SHARE)} of experiments", percent(self.level)
+        shortfall = f"These fall short of {stated}: {names}."
+        if len(self.worlds) > 1:
+            held = f"at least {held} in every world"
+            shortfall = f"In some world, {len(short)} of the methods fall short of {stated}."
+        if not short:
+            shortfall = f"No method falls clearly short of {stated}."
+        return f"The default range holds the true clicker effect in {held}. {shortfall}"
 
     def _overview(self) -> Section:
         columns = [
@@ -130,13 +133,12 @@ class Calibration(Result):
         )
 
     def _chart(self, world: WorldStudy) -> IntervalChart:
-        intervals = []
-        for score in world.methods:
-            if not math.isnan(held := score.coverage):
-                label, role = METHODS[score.method]
-                reach = 2 * self._standard_error(score, held)
-                value = Estimate(held, max(held - reach, 0), min(held + reach, 1))
-                intervals.append(Interval(label, value, role))
+        z = NormalDist().inv_cdf((1 + self.level) / 2)
+        intervals = [
+            Interval(label, self._coverage(score, z), role)
+            for score, (label, role) in zip(world.methods, METHODS.values(), strict=True)
+            if score.withheld < 1
+        ]
         short = [
             f"{METHODS[score.method][0]} ({show(score.coverage, Unit.SHARE)})"
             for score in world.methods
@@ -144,8 +146,8 @@ class Calibration(Result):
         ]
         return IntervalChart(
             name=world.name,
-            title="How often each method holds the truth",
-            description=f"Coverage, with two standard errors. Short: {', '.join(short) or 'none'}.",
+            title=f"Coverage: {world.description.lower()}",
+            description=f"Coverage, and its simulation error. Short: {', '.join(short) or 'none'}.",
             axis=Axis("Coverage", Unit.SHARE),
             intervals=intervals,
             guides=[Guide(self.level, f"The stated {percent(self.level)}")],

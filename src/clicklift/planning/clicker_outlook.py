@@ -33,6 +33,8 @@ class ClickerOutlook(NamedTuple):
 
     def conclusion(self) -> str:
         narrowest = show(self.narrowest_range, Unit.EFFECT)
+        if self.no_harm_effect_range:
+            narrowest += " if the ad harms no one"
         if self.answerable:
             clear = self.effect_range.low > 0 or self.effect_range.high < 0
             now = "This test should" if clear else "A larger test could"
@@ -42,7 +44,7 @@ class ClickerOutlook(NamedTuple):
             )
         return (
             "No size of test can show whether the ad changes what clickers do: with unlimited "
-            f"users their range is still {narrowest}, because the control arm does not show who "
+            f"users their range is still {narrowest}. The control arm does not show who "
             "would have clicked. Logging conversions before entry can narrow it "
             "(analyze --assume stable-ratio)."
         )

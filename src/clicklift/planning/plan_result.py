@@ -61,7 +61,7 @@ class Plan(Result):
             f"{side} zero, looking once, at the end."
         )
         sections = [
-            Section("The test", headline, notes=[meaning], charts=[self._power_chart]),
+            Section("Power", notes=[meaning], charts=[self._power_chart]),
             self._arms(),
             *([self._cost(self.cost)] if self.cost else []),
             *([self.clickers.section()] if self.clickers else []),
@@ -106,7 +106,7 @@ class Plan(Result):
             Row("cost.campaign", "Campaign ads", cost.campaign, Unit.MONEY),
             Row("cost.placebo", "Placebo ads", cost.placebo, Unit.MONEY),
             Row("cost.total", "Total", cost.total, Unit.MONEY),
-            Row("cost.frequency", "Impressions per user", cost.frequency, Unit.NUMBER),
+            Row("cost.frequency", "Impressions per user", cost.frequency, Unit.COUNT),
         ]
         note = "With ghost ads or a plain holdout there are no placebo ads to pay for."
         return Section("Cost", rows, notes=[note])
@@ -116,7 +116,8 @@ class Plan(Result):
         # Whatever the planned size, the curve shows the whole climb.
         needed = design.textbook_users(self.lift, USUAL_POWER)
         ends = np.clip([min(self.users, needed) / 10, max(self.users, needed) * 4], 2, MAX_COUNT)
-        sizes = np.unique(np.append(np.geomspace(ends[0], ends[1], 40).round(), self.users))
+        steps = [round(float(f"{size:.2g}")) for size in np.geomspace(ends[0], ends[1], 40)]
+        sizes = np.unique([*steps, self.users]).astype(float)
         powers = np.array([design.power(int(size), self.lift) for size in sizes])
         start, planned, end = (
             show(p, Unit.PROBABILITY) for p in (powers[0], self.power, powers[-1])

@@ -6,13 +6,12 @@ import shlex
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, cast, get_args
 
 import numpy as np
 
 from clicklift.errors import InputError
 from clicklift.files import StrPath
-from clicklift.planning.choices import choice
 from clicklift.planning.simulation import (
     AdTruth,
     ExperimentTruth,
@@ -25,8 +24,13 @@ from clicklift.planning.synthetic.folder import TRUTH, WrittenFile, checksum, re
 from clicklift.planning.synthetic.population import draw_population, segment_multipliers
 from clicklift.planning.synthetic.report import AdReport, draw_report
 from clicklift.planning.synthetic.scenario import Form, Format, Scenario
+from clicklift.planning.writing import copy_to
+from clicklift.readers.engines import connect
 from clicklift.values.counts import Counts
-from clicklift.values.options import DEFAULT_SEED, random_seed
+from clicklift.values.options import DEFAULT_SEED, choice, random_seed
+
+if TYPE_CHECKING:
+    from clicklift.readers.engines.duck import Duck
 
 _SHEETS = {"counts": tables.counts_table, "users": tables.user_table, "logs": logs.logs}
 
@@ -57,8 +61,8 @@ def simulate(
         value, converted_before, baseline_ratio_before, assignments. For a report: ads, days,
         click_rate, daily_impressions, drift, cpc. `clicklift simulate --help` describes each.
     """
-    choice(form, "form", get_args(Form))
-    choice(format, "format", get_args(Format))
+    form = cast("Form", choice(form, "form", get_args(Form)))
+    format = cast("Format", choice(format, "format", get_args(Format)))
     options = Scenario.from_keywords(scenario)
     options.check_fits(form)
     if output is None and form != "counts":
@@ -162,14 +166,11 @@ def _arguments(
 
 
 def _write(sheets: Iterable[tables.Sheet], folder: Path, format: Format) -> tuple[WrittenFile, ...]:
-    import duckdb
-
     files = []
-    with duckdb.connect() as engine:
+    with connect() as engine:
         for sheet in sheets:
             path = folder / f"{sheet.name}.{format}"
-            engine.register("sheet", sheet.arrays)
-            query = f"COPY (SELECT {', '.join(sheet.columns)} FROM sheet) TO '{path}'"
-            [(rows,)] = engine.execute(query).fetchall()
+            cast("Duck", engine).connection.register("sheet", sheet.arrays)
+            rows = copy_to(engine, f"SELECT {', '.join(sheet.columns)} FROM sheet", path)
             files.append(WrittenFile(path.name, rows, checksum(path)))
     return tuple(files)

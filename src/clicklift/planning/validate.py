@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from clicklift.planning.choices import choice
 from clicklift.planning.design import split_users
 from clicklift.planning.methods import MAX_EXPERIMENTS, STUDY_DRAWS, covers
 from clicklift.planning.validation import Setting, Validation
@@ -16,6 +15,7 @@ from clicklift.values.estimates import Estimate, Range
 from clicklift.values.options import (
     DEFAULT_LEVEL,
     DEFAULT_SEED,
+    choice,
     interval_level,
     random_seed,
     whole,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clicklift.render.charts import Axis, Curve, CurveChart
+from clicklift.render.charts import Axis, Curve, CurveChart, Guide
 from clicklift.render.document import Column, Document, Section, Table
 from clicklift.render.result import Result
 from clicklift.render.units import Unit, percent, show
@@ -92,6 +92,7 @@ class Validation(Result):
             description=f"Across this panel, {self._finding(settings)}",
             x=Axis(label, Unit.RATE),
             y=Axis("Clicker effect", Unit.EFFECT),
+            y_guides=[Guide(0, "")],
             curves=[
                 Curve(f"Central {percent(self.level)}", x, band=(low, high), role="context"),
                 Curve("Median and quartiles", x, median, (first, third), role="assumed"),

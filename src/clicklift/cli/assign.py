@@ -1,0 +1,97 @@
+"""The `assign` command."""
+
+import sys
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from clicklift.cli.output import Output, printing
+from clicklift.errors import InputError
+from clicklift.planning import assign as library
+from clicklift.planning.hashing import Dialect
+from clicklift.render.text import clean
+
+
+def assign(
+    *ids: Path,
+    salt: str,
+    treatment_share: float = 0.5,
+    enrolled_share: float = 1.0,
+    user_id: str | None = None,
+    no_header: bool = False,
+    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    json: bool = False,
+    show_sql: bool = False,
+    engine: Dialect | None = None,
+) -> int:
+    """Put ids into arms by a salted hash, the same on every machine and in every release.
+
+    It writes the input's columns and `arm`, which is empty for an id that is not enrolled.
+
+    ```
+    clicklift assign ids.csv --salt spring-test --treatment-share 0.9 -o arms.csv
+    clicklift assign --salt spring-test --treatment-share 0.9 --show-sql --engine spark
+    ```
+
+    Parameters
+    ----------
+    ids
+        CSV, .csv.gz, Parquet or .xlsx files, a pattern, or - for standard input.
+    salt
+        Text that names the test. Another salt gives independent arms.
+    treatment_share
+        The share of enrolled ids that are treated. Changing it moves ids between arms.
+    enrolled_share
+        The share of ids that enter the test. Raising it moves no one.
+    user_id
+        The id column, where its name is not a usual one.
+    no_header
+        The file is a bare list, whose first line is an id although it reads like a name.
+    output
+        A .csv, .csv.gz or .parquet file. Without it, CSV goes to standard output.
+    json
+        Print the counts and the SQL as JSON, instead of the rows.
+    show_sql
+        Print the same rule as an SQL expression, instead of the rows.
+    engine
+        The engine that --show-sql writes for, duckdb unless given.
+    """
+    if not (ids or show_sql or json):
+        raise InputError("Name a file of ids, or ask for the rule alone with --show-sql.")
+    if engine and not show_sql:
+        raise InputError("--engine is for --show-sql. To assign in Spark, run that SQL there.")
+    run = partial(
+        library.assign,
+        ids or None,
+        salt=salt,
+        treatment_share=treatment_share,
+        enrolled_share=enrolled_share,
+        user_id=user_id,
+        no_header=no_header,
+    )
+    # Rows pass through a file, so that a fault late in the input prints none of them.
+    with TemporaryDirectory(prefix="clicklift-") as folder:
+        rows = Path(folder, "arms.csv")
+        result = run(output=output or (rows if ids else None))
+        if json or (output and not show_sql):
+            return Output(json=json).emit(result)
+        with printing():
+            if show_sql:
+                print(result.sql(engine or "duckdb"))
+            else:
+                _print_rows(rows)
+    if ids:
+        print(result, file=sys.stderr)
+    return 0
+
+
+def _print_rows(path: Path) -> None:
+    with path.open("rb") as file:
+        if sys.stdout.isatty():
+            for line in file:
+                print(clean(line.decode().rstrip("\n")))
+        else:
+            sys.stdout.buffer.writelines(iter(lambda: file.read(1 << 20), b""))

@@ -1,0 +1,59 @@
+"""What `assign` returns."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from clicklift.planning.hashing import DIALECTS, Rule
+from clicklift.render.document import Document, Row, Section
+from clicklift.render.result import Result
+from clicklift.render.units import Unit, percent
+from clicklift.values.arrays import Texts
+from clicklift.values.checks import Check
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Assignment(Result):
+    """How many rows went where. Where no file was written, `arms` holds each row's arm or None."""
+
+    salt: str
+    treatment_share: float
+    enrolled_share: float
+    user_id: str
+    control_users: int = 0
+    treatment_users: int = 0
+    not_enrolled: int = 0
+    no_id: int = 0
+    checks: tuple[Check, ...] = ()
+    arms: Texts | None = field(default=None, compare=False, metadata={"json": False})
+
+    def sql(self, engine: str = "duckdb") -> str:
+        """Return the same rule as an SQL expression over the id column, for duckdb or spark."""
+        return Rule(self.salt, self.treatment_share, self.enrolled_share).sql(self.user_id, engine)
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"sql": {engine: self.sql(engine) for engine in DIALECTS}}
+
+    def document(self) -> Document:
+        labels = {
+            "treatment_users": "Treatment",
+            "control_users": "Control",
+            "not_enrolled": "Not enrolled",
+            "no_id": "With no id",
+        }
+        rows = [Row(key, label, getattr(self, key), Unit.COUNT) for key, label in labels.items()]
+        assigned = self.control_users + self.treatment_users
+        rule = (
+            f"The salt '{self.salt}' enrols {percent(self.enrolled_share)} of ids, and treats "
+            f"{percent(self.treatment_share)} of those."
+        )
+        total = assigned + self.not_enrolled + self.no_id
+        options = ("salt", "treatment_share", "enrolled_share", "user_id")
+        return Document(
+            title="Assignment",
+            verdict=f"Assigned {assigned:,} of {total:,} rows by '{self.user_id}'."
+            if total
+            else rule,
+            checks=self.checks,
+            sections=[Section("Rows", rows, notes=[rule])] if total else [],
+            settings={name: getattr(self, name) for name in options},
+        )

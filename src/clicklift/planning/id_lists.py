@@ -1,0 +1,137 @@
+"""Opening a list of ids, which may be a table, a bare column with no header, or a Python list."""
+
+import math
+import os
+import re
+from numbers import Integral
+from pathlib import Path
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from clicklift.errors import InputError
+from clicklift.readers.columns.ids import ID_NAMES, ids
+from clicklift.readers.engines.base import Column, Engine, columns_of, is_spark_frame
+from clicklift.readers.headers import fold, listed, quoted
+from clicklift.readers.layout import Layout
+from clicklift.readers.opening import open_table
+from clicklift.readers.paths import expand, named_paths
+from clicklift.readers.tables import Table
+from clicklift.readers.textfiles import TextFile, write_rows
+
+ID_COLUMN = "user_id"
+_FLAG = "--user-id"
+_NAMES = (*ID_NAMES, "id", "ids", "user_ids", "uuid", "guid", "email")
+# Words such as "user" and "ID" are also values, so in a wider row they do not prove it a header.
+_SURE_NAMES = {fold(name) for name in _NAMES if "_" in name}
+_FOLDED_NAMES = set(map(fold, _NAMES))
+# One word with a digit or an @ in it, or a long hexadecimal one, names no column.
+_PLAINLY_AN_ID = r"[^ 0-9@]*[0-9@][^ ]*|[a-fA-F]{8,}"
+
+
+class IdList(NamedTuple):
+    table: Table
+    column: Column
+    id_sql: str
+
+
+class _Header(NamedTuple):
+    """What the user said about the header."""
+
+    user_id: str | None
+    no_header: bool
+
+    def is_header(self, row: list[str]) -> bool:
+        cells = [fold(cell) for cell in row if cell]
+        if self.no_header:
+            return any(row)
+        if self.user_id is not None:
+            return fold(self.user_id) in cells
+        return not (_FOLDED_NAMES if len(cells) == 1 else _SURE_NAMES).isdisjoint(cells)
+
+    def default_header(self, row: list[str]) -> list[str] | None:
+        if not any(row[1:]) and self.user_id is None:
+            return [ID_COLUMN] if self.no_header or re.fullmatch(_PLAINLY_AN_ID, row[0]) else None
+        if self.no_header:
+            raise InputError(
+                f"The first row has several cells: {listed(row)}. Add a header row that calls "
+                f"the ids {ID_COLUMN}."
+            )
+        return None
+
+
+def open_ids(engine: Engine, source: Any, user_id: str | None, *, no_header: bool) -> IdList:
+    if is_spark_frame(source):
+        raise InputError(
+            "Assign a Spark table where it lives: cl.assign(salt=...).sql('spark') gives the SQL."
+        )
+    if no_header and user_id is not None:
+        raise InputError(f"{_FLAG} names a column, and --no-header says that none has a name.")
+    if _is_bare_ids(source):
+        return _open_bare_ids(engine, source)
+
+    header = _Header(user_id, no_header)
+    table = open_table(
+        engine, source, header.is_header, "id_list", default_header=header.default_header
+    )
+    if table.delimiter is not None:
+        table = table.without_blank_rows()
+    return _with_ids(table, _id_column(table, user_id))
+
+
+def input_files(source: Any) -> list[Path]:
+    return [] if _is_bare_ids(source) else expand(named_paths(source) or [])
+
+
+def _is_bare_ids(source: Any) -> bool:
+    """A list of Path objects names files; any other list, array or Series holds ids."""
+    if isinstance(source, list | tuple | range):
+        return not any(isinstance(item, os.PathLike) for item in source[:1])
+    return len(getattr(source, "shape", ())) == 1
+
+
+def _open_bare_ids(engine: Engine, values: Any) -> IdList:
+    if hasattr(values, "isna"):  # pandas has several ways to say that a value is missing
+        values = values.astype(object).where(~values.isna(), None)
+    # With its position beside it, an empty id is not a blank row.
+    rows = ((n, [str(n), _as_text(n, value)]) for n, value in enumerate(values))
+    header, path, name = ["position", ID_COLUMN], engine.scratch(".csv"), "The list"
+    write_rows(path, name, header, rows)
+    file = TextFile(name, path, "utf_8", Layout(",", header, 0, 1, "\n"), True, path)
+    sql = engine.open_text("id_list", [file], columns := columns_of(header))
+    table = Table(engine=engine, name=name, sql=sql, columns=columns[1:], locate=lambda *_: None)
+    return _with_ids(table, columns[1])
+
+
+def _as_text(position: int, value: Any) -> str:
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        return str(int(value))
+    if isinstance(value, bool) or not isinstance(value, str | Integral | UUID):
+        raise InputError(f"The id at position {position} is {value!r}. Give text or whole numbers.")
+    return str(value)
+
+
+def _id_column(table: Table, chosen: str | None) -> Column:
+    named = [column for column in table.columns if column.name]
+    if chosen is not None or len(named) != 1:
+        return table.require(_FLAG, _NAMES, chosen)
+    (column,) = named
+    if table.delimiter is None or fold(column.name) in _FOLDED_NAMES or _stands_out(table, column):
+        return column
+    raise InputError(
+        f"{table.name} starts with {quoted(column.name)}, which could be a column's name or an "
+        f"id. Add {_FLAG} with that name if it is a name, or --no-header if it is an id."
+    )
+
+
+def _stands_out(table: Table, column: Column) -> bool:
+    """A word above rows that are all plainly ids is their header."""
+    plain = table.engine.matches(f"trim({column.text})", _PLAINLY_AN_ID)
+    return not table.engine.rows(f"SELECT 1 FROM {table.head().sql} WHERE NOT {plain} LIMIT 1")
+
+
+def _with_ids(table: Table, column: Column) -> IdList:
+    found = ids(table, column, trim=False)
+    # The hash has its own rule for spaces.
+    return IdList(table, column, found.text if found.numeric else column.text)

@@ -1,0 +1,21 @@
+"""Writing a query's rows to a file, in order, through the embedded engine."""
+
+from pathlib import Path
+
+from clicklift.readers.engines.base import Engine
+
+_FORMATS = {
+    ".csv": "FORMAT csv, COMPRESSION none",
+    ".csv.gz": "FORMAT csv, COMPRESSION gzip",
+    ".parquet": "FORMAT parquet",
+}
+ENDINGS = tuple(_FORMATS)
+
+
+def copy_to(engine: Engine, select: str, path: Path) -> int:
+    """Write the format that the path's ending names, and return the number of rows."""
+    options = next(text for ending, text in _FORMATS.items() if path.name.lower().endswith(ending))
+    [(rows,)] = engine.rows(
+        f"COPY ({select}) TO {engine.literal(str(path.absolute()))} ({options})"
+    )
+    return int(rows)
