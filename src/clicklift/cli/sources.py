@@ -1,5 +1,7 @@
 """The flags that name a user table or logs, shared by `counts` and `analyze`."""
 
+import re
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -11,6 +13,7 @@ from clicklift.errors import InputError
 from clicklift.readers.paths import expand
 
 if TYPE_CHECKING:
+    from clicklift.values.audit import Audit
     from clicklift.values.counts import Counts
 
 _LOGS = Group("Logs", sort_key=2)
@@ -24,6 +27,7 @@ Name = Annotated[str | None, Parameter(group=_COLUMNS)]
 Names = Annotated[tuple[str, ...], Parameter(group=_COLUMNS, show_default=False)]
 Setting = Annotated[str | None, Parameter(group=_ENGINE)]
 
+_CONTROL_CODE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _LOG_NAMES = ("impressions", "assignments", "clicks", "conversions")
 _LOGS_ONLY = ("window", "start", "end", "timezone", "user_id", "timestamp", "order_id", "birth")
 _TABLES_ONLY = ("clicked", "converted", "users", "exposed")
@@ -152,3 +156,8 @@ class Sources:
 
 
 NO_SOURCES = Sources()
+
+
+def show_query(audit: "Audit") -> None:
+    """Print the SQL for --show-sql. It quotes the data's labels, which must not steer a terminal."""
+    print(_CONTROL_CODE.sub("\ufffd", audit.sql), file=sys.stderr)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from clicklift.errors import InputError
-from clicklift.readers.columns.arms import ARM_NAMES, as_texts
+from clicklift.readers.columns.arms import ARM_NAMES, MOST_LABELS, as_texts, label_key
 from clicklift.readers.columns.ids import ID_NAMES
 from clicklift.readers.columns.segments import DERIVED, segment_columns, segment_values
 from clicklift.readers.columns.times import DateOrder
@@ -111,6 +111,11 @@ def find_form(
     segments = segment_columns(table, by or saved_names, columns.values())
     if named := [column for column in segments.values() if column]:
         segment_values(table.head(), named)
+    if saved_control and control_arm is None and not treatment_arms:
+        # The arms were checked when the table was saved, however alike their names are.
+        labels = [text for (text,) in table.distinct([columns["arm"]], MOST_LABELS)]
+        labels = [restore(text.strip()) if protected else text for text in labels if text.strip()]
+        treatment_arms = [text for text in labels if label_key(text) != label_key(saved_control)]
     return Form(
         columns=columns,
         segments=segments,

@@ -173,14 +173,15 @@ class _Groups:
             if (squares * users < 0.99 * sums**2 - users).any():
                 raise InputError(
                     f"{self.table.name}: {quoted(self.form.columns[squared].name)} is too small "
-                    f"for {name}. It must be the sum, over a row's users, of each one's total squared."
+                    f"for {name}. It must be the sum of each user's total squared."
                 )
             return {part: sums, squared: squares}
         if not ((users != self.found["n"]) & (self.found[f"{part}_own"] > 0)).any():
             return {part: sums, squared: self.found[f"{part}_own"].astype(float)}
         lack = (
             f"{name} is summed over many users, which hides how much they differ. Add the column "
-            f"{quoted(self.form.columns[part].name + '_squared')}, the sum of each user's total squared."
+            f"{quoted(self.form.columns[part].name + '_squared')}, the sum of each user's total "
+            "squared."
         )
         if part == "revenue" and self.form.revenue_named:
             raise InputError(f"{self.table.name}: {lack}")

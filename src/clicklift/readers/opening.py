@@ -78,7 +78,7 @@ def _typed(engine: Engine, name: str, sql: str, columns: list[Column], paths: li
 
 
 class _TextTable:
-    """Text files under one view, which is pointed at tidy copies if the engine cannot parse them."""
+    """Text files under one view, which moves to tidy copies if the engine cannot parse them."""
 
     def __init__(
         self,

@@ -18,12 +18,13 @@ MOST_LABELS = 1_000
 _NO = {"0", "false", "no", "n", "f"}
 _YES = {"1", "true", "yes", "y", "t"}
 _CONTROL = re.compile(
-    r"(control|ctrl|ctl|hold ?out|held ?out|placebo|psa|ghost|untreated|unexposed|baseline|no ads?|c)"
+    r"(control|ctrl|ctl|c|hold ?out|held ?out|placebo|psa|ghost|untreated|unexposed|baseline"
+    r"|no ads?)"
     r"( ?(group|arm|ads?))?"
 )
 _TREATMENT = re.compile(
     r"(treatment|treated|treat|test|exposed|ads?|campaign|variant|variation|experiment(al)?)"
-    r"( ?(group|arm))?( [a-z]| ?\d\d?)?"
+    r"( ?(group|arm))?(?P<numbered> [a-z]| ?\d\d?)?"
 )
 
 Refuse = Callable[[str, str], InputError]  # a label as written, and the fix
@@ -55,15 +56,16 @@ def label_key(label: str) -> str:
     return re.sub(r"^(\d+)[.,]0+$", r"\1", label.strip().casefold())
 
 
-def _usual_role(key: str, column: str) -> str | None:
+def usual_role(label: str, column: str) -> str | None:
+    """In a column such as is_control, yes means the control."""
+    key = label_key(label)
     if key in _NO | _YES:
         marks_control = re.search("control|holdout|heldout|placebo", fold(column)) is not None
         marks_control &= re.search("treat|test", fold(column)) is None
         return "control" if (key in _YES) == marks_control else "treatment"
-    words = re.sub(r"[\s_-]+", " ", key)
-    if _CONTROL.fullmatch(words):
+    if _CONTROL.fullmatch(_words(key)):
         return "control"
-    return "treatment" if _TREATMENT.fullmatch(words) else None
+    return "treatment" if _TREATMENT.fullmatch(_words(key)) else None
 
 
 class _Labels:
@@ -71,7 +73,7 @@ class _Labels:
 
     def __init__(self, texts: Iterable[str], column: str, source: str, refuse: Refuse) -> None:
         self.written = {label_key(t): t for t in sorted(texts, reverse=True) if t.strip()}
-        self.roles = {key: _usual_role(key, column) for key in sorted(self.written)}
+        self.roles = {key: usual_role(key, column) for key in sorted(self.written)}
         self.source, self.refuse = source, refuse
 
     def usual(self, role: str) -> list[str]:
@@ -105,17 +107,32 @@ class _Labels:
         others = [key for key in self.roles if key != control]
         if not others:
             raise MissingArm(self.source, "treatment", self.names(self.roles))
-        known = self.names([control, *self.usual("treatment")])
-        for key in (key for key in others if self.roles[key] is None):
-            if _mistyped(key, [one for one in self.roles if self.roles[one]]):
-                fix = "Correct it, or pick the arms with --control-arm and --treatment-arm."
-            elif len(others) > 1 and not control_named:
-                fix = "If every label is an arm, name the control with --control-arm."
-            else:
-                continue
-            hint = did_you_mean(key, known)
-            raise self.refuse(self.written[key], f"That is no usual arm.{hint} {fix}")
-        return others
+        usual = [key for key in self.roles if self.roles[key]]
+        unusual = [key for key in others if key not in usual]
+        for key in (key for key in unusual if _mistyped(key, usual)):
+            raise self.refuse(
+                self.written[key],
+                f"That looks mistyped.{did_you_mean(key, self.names(usual))} Correct it, or pick "
+                "the arms with --control-arm and --treatment-arm.",
+            )
+        # Unasked, only a set such as treatment_a and treatment_b is taken for several arms.
+        if control_named or len(others) == 1 or all(map(_numbered, others)):
+            return others
+        odd = unusual[0] if unusual else min(others, key=lambda key: (key == "treatment", len(key)))
+        raise self.refuse(
+            self.written[odd],
+            f"The labels are {listed(self.names(self.roles))}. Correct it or, if every label is "
+            "an arm, name the control with --control-arm.",
+        )
+
+
+def _words(key: str) -> str:
+    return re.sub(r"[\s_-]+", " ", key)
+
+
+def _numbered(key: str) -> bool:
+    match = _TREATMENT.fullmatch(_words(key))
+    return bool(match and match["numbered"])
 
 
 def _mistyped(key: str, usual: Sequence[str]) -> bool:

@@ -47,10 +47,18 @@ def ids(table: Table, column: Column, *, trim: bool) -> Ids:
         table.refuse_any(column, f"abs({number}) >= {2**53} OR {number} % 1 <> 0", _LOST_DIGITS)
         return Ids(f"CAST({number} AS BIGINT)", True)
     head, text = table.head(), column.text
-    rounded = f"{text} LIKE '%+%' AND " + table.engine.matches(text, r" *\d([.,]\d+)?[eE]\+\d+ *")
-    if head.engine.rows(
-        f"SELECT 1 AS odd FROM {head.sql} WHERE {padded(text)} OR {rounded} LIMIT 1"
-    ):
-        table.refuse_any(column, rounded, _LOST_DIGITS)
+    odd = f"{padded(text)} OR {_rounded(table, column)}"
+    if table.engine.rows(f"SELECT 1 AS odd FROM {head.sql} WHERE {odd} LIMIT 1"):
+        refuse_rounded(table, column)
         trim = True
     return Ids(f"trim({text})" if trim else text, False)
+
+
+def _rounded(table: Table, column: Column) -> str:
+    exponent = table.engine.matches(column.text, r" *\d([.,]\d+)?[eE]\+\d+ *")
+    return f"{column.text} LIKE '%+%' AND {exponent}"
+
+
+def refuse_rounded(table: Table, column: Column) -> None:
+    """Refuse an id such as 1.23457E+18, in any row."""
+    table.refuse_any(column, _rounded(table, column), _LOST_DIGITS)

@@ -51,8 +51,8 @@ def segment_columns(
 
 def too_many(names: Collection[str], source: str, count: str) -> InputError:
     return InputError(
-        f"{source}: --by {listed(list(names))} gives {count} segments, too fine to compare (the "
-        f"limit is {MAX_SEGMENTS:,}, and a value per user is no segment). Group the values into bands."
+        f"{source}: --by {listed(list(names))} gives {count} segments, too fine to compare. A "
+        f"value per user is no segment, and the limit is {MAX_SEGMENTS:,}. Group them into bands."
     )
 
 

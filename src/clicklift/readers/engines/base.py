@@ -21,6 +21,7 @@ class Kind(Enum):
     TEXT = auto()
     INTEGER = auto()
     FLOAT = auto()
+    BOOLEAN = auto()
     DATE = auto()
     LOCAL_TIME = auto()  # with no zone
     LOCAL_NANOS = auto()  # the same, held as integer nanoseconds
@@ -100,6 +101,18 @@ class Engine(ABC):
         cases = [f"WHEN {self.literal(text)} THEN {result}" for text, result in results.items()]
         return f"CASE {value} {' '.join(cases)} ELSE {otherwise} END" if cases else str(otherwise)
 
+    def equals(self, column: Column, text: str) -> str:
+        """Whether a column's text is this one. Numbers and booleans are compared as they are."""
+        if not text:
+            return (
+                f"coalesce({column.text}, '') = ''"
+                if column.kind is Kind.OTHER
+                else f"{column.sql} IS NULL"
+            )
+        if column.kind in (Kind.INTEGER, Kind.BOOLEAN):
+            return f"{column.sql} = {text}"
+        return f"{column.text} = {self.literal(text)}"
+
     def open_address(self, view: str, address: str) -> tuple[str, list[Column]]:
         """Make a view of data in a cluster's own storage."""
         raise InputError(
@@ -109,7 +122,7 @@ class Engine(ABC):
     def locate(
         self, view: str, name: str, paths: Sequence[Path], column: Column, text: str
     ) -> str | None:
-        """Name the first row of a Parquet table or a frame that holds a text, if rows have order."""
+        """Name the first row of Parquet files or a frame that holds a text, if rows have order."""
         return None
 
     @abstractmethod

@@ -20,6 +20,7 @@ from clicklift.readers.engines.base import (
     columns_of,
 )
 from clicklift.readers.engines.progress import progress
+from clicklift.readers.engines.quoting import duckdb_literal
 from clicklift.readers.layout import MAX_LINE
 from clicklift.readers.textfiles import TextFile, by_layout, require_same_columns
 
@@ -29,6 +30,7 @@ _LEAST_THREADS = 3
 
 _KINDS = {
     "VARCHAR": Kind.TEXT,
+    "BOOLEAN": Kind.BOOLEAN,
     "DATE": Kind.DATE,
     **dict.fromkeys(["FLOAT", "DOUBLE"], Kind.FLOAT),
     **dict.fromkeys(["TINYINT", "SMALLINT", "INTEGER", "BIGINT"], Kind.INTEGER),
@@ -39,7 +41,7 @@ _KINDS = {
 
 
 class _Stream:
-    """A frame seen only as an Arrow stream, so that it needs no pyarrow and no shared connection."""
+    """A frame seen only as an Arrow stream, which needs no pyarrow and no shared connection."""
 
     def __init__(self, frame: Any) -> None:
         self._frame = frame
@@ -107,7 +109,7 @@ class Duck(Engine):
 
     def _fetch(self, sql: str, steps: Sequence[Step]) -> Fetched:
         with self.running():
-            return self.connection.execute(_with(sql, steps)).fetchnumpy()  # type: ignore[return-value]
+            return self.connection.execute(_with(sql, steps)).fetchnumpy()
 
     def script(self, sql: str, steps: Sequence[Step] = ()) -> str:
         return ";\n".join(["SET TimeZone = 'UTC'", *self._views.values(), _with(sql, steps)]) + ";"
@@ -206,8 +208,7 @@ class Duck(Engine):
         return None
 
     def literal(self, text: str) -> str:
-        quoted = "'" + text.replace("'", "''") + "'"
-        return "(" + quoted.replace("\0", "' || chr(0) || '") + ")" if "\0" in text else quoted
+        return duckdb_literal(text)
 
     def quotient(self, number: str, divisor: int) -> str:
         return f"(({number}) // {divisor})"

@@ -1,0 +1,238 @@
+"""Each log as canonical rows: ids, small integer codes and epoch microseconds."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
+
+from clicklift.errors import InputError
+from clicklift.readers.columns import times
+from clicklift.readers.columns.amounts import amount
+from clicklift.readers.columns.arms import MOST_LABELS, Arms, MissingArm, choose_arms, usual_role
+from clicklift.readers.columns.ids import ids, no_id
+from clicklift.readers.columns.instants import Clock, Instants, instants, plausible
+from clicklift.readers.columns.segments import segment_name, segment_values, too_many
+from clicklift.readers.engines.base import Column, Kind
+from clicklift.readers.headers import listed
+from clicklift.readers.logs.columns import ASK_FOR_ASSIGNMENTS, Log
+from clicklift.readers.tables import Table
+from clicklift.values.cells import MAX_SEGMENTS
+
+# Arm codes beyond the arms' own. All codes are bits of one 64-bit integer.
+OTHER_ARM, ANY_TREATMENT, UNREAD = 60, 61, 62
+
+_ENOUGH_MIDNIGHTS = 20
+_SEEN_OFTEN = 10
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rules:
+    window: int | None
+    start: int | None
+    end: int | None
+    clock: Clock
+    control_arm: str | None
+    treatment_arms: Sequence[str]
+
+
+class Suspect(NamedTuple):
+    """A way in which a row can be unreadable."""
+
+    column: Column
+    condition: str
+    fix: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rows:
+    """SQL for one log's canonical columns, over `source`."""
+
+    log: Log
+    source: str
+    id: str
+    numeric_id: bool
+    time: str
+    dates: bool
+    columns: Mapping[str, str]
+    suspects: Sequence[Suspect]
+
+    def refuse_unreadable(self) -> None:
+        somebody = f"NOT ({no_id(self.id, numeric=self.numeric_id)})"
+        for column, condition, fix in self.suspects:
+            self.log.table.refuse_any(column, f"({condition}) AND {somebody}", fix)
+
+
+class Reading(NamedTuple):
+    logs: dict[str, Rows]  # the first is the one through which users enter
+    arms: Arms
+    segments: list[tuple[str, ...]]  # by code
+    other_arms: bool
+    trimmed: bool
+
+
+def _instants(log: Log, column: Column, clock: Clock, thorough: bool) -> tuple[Instants, Suspect]:
+    found = log.table.settle(partial(instants, column=column, clock=clock), thorough=thorough)
+    unreadable = f"NOT coalesce({plausible(f'({found.sql})')}, false)"
+    return found, Suspect(column, unreadable, times.TIME_FIX)
+
+
+def _plain_rows(log: Log, rules: Rules, thorough: bool) -> Rows:
+    found = ids(log.table, log.id, trim=thorough or log.name in ("clicks", "conversions"))
+    time, suspects = Instants(f"CAST({rules.start} AS BIGINT)", False), []
+    if log.time is not None:
+        time, suspect = _instants(log, log.time, rules.clock, thorough)
+        suspects.append(suspect)
+    return Rows(
+        log=log,
+        source=log.table.sql,
+        id=found.sql,
+        numeric_id=found.numeric,
+        time=time.sql,
+        dates=time.dates,
+        columns={},
+        suspects=suspects,
+    )
+
+
+def _labels(table: Table, column: Column) -> list[str]:
+    return [text for (text,) in table.distinct([column], MOST_LABELS)]
+
+
+def _arms(table: Table, column: Column, log: str, rules: Rules) -> tuple[Arms, dict[str, int]]:
+    labels = _labels(table, column)
+    if not labels:
+        raise InputError(f"{table.name} has a header but no rows.")
+    try:
+        arms = choose_arms(
+            labels,
+            column=column.name,
+            source=table.name,
+            refuse=partial(table.refusal, column),
+            control_arm=rules.control_arm,
+            treatment_arms=rules.treatment_arms,
+        )
+    except MissingArm as error:
+        if log == "impressions":
+            raise InputError(f"{error} {ASK_FOR_ASSIGNMENTS}") from None
+        raise
+    codes = {label: arms.code(label) for label in labels}
+    # `assign` leaves the arm empty for users who are not enrolled.
+    other = OTHER_ARM if arms.picked or log == "assignments" else UNREAD
+    return arms, {label: other if code is None else code for label, code in codes.items()}
+
+
+def _shown_codes(table: Table, column: Column, arms: Arms) -> dict[str, int]:
+    """Beside assignments, an impression's label says only which ad it was."""
+    codes = {}
+    for label in _labels(table, column):
+        usual = {"control": 0, "treatment": ANY_TREATMENT}.get(usual_role(label, column.name) or "")
+        unknown = OTHER_ARM if arms.picked else None
+        options = (arms.code(label), usual, unknown if label.strip() else ANY_TREATMENT)
+        code = next((code for code in options if code is not None), None)
+        if code is None:
+            raise table.refusal(column, label, f"The assignments' arms are {listed(arms.names)}.")
+        codes[label] = code
+    return codes
+
+
+def _with_arm(rows: Rows, column: Column, codes: dict[str, int]) -> Rows:
+    engine = rows.log.table.engine
+    known = {text: code for text, code in codes.items() if code != UNREAD}
+    if column.kind is Kind.TEXT:
+        value = f"coalesce({column.sql}, '')" if "" in known else column.sql
+        arm = engine.lookup(value, known, UNREAD)
+    else:  # comparing in the column's own type saves turning every row into text
+        own = [f"WHEN {engine.equals(column, text)} THEN {code}" for text, code in known.items()]
+        arm = f"CASE {' '.join(own)} ELSE {UNREAD} END" if own else str(UNREAD)
+    suspect = Suspect(column, f"{arm} = {UNREAD}", "Every row needs an arm.")
+    return replace(rows, columns={**rows.columns, "arm": arm}, suspects=[*rows.suspects, suspect])
+
+
+def _with_birth(rows: Rows, column: Column, rules: Rules, thorough: bool) -> Rows:
+    born, suspect = _instants(rows.log, column, rules.clock, thorough)
+    unreadable = f"{suspect.condition} AND coalesce(trim({column.text}), '') <> ''"
+    arm = f"CASE WHEN {unreadable} THEN {UNREAD} ELSE {rows.columns['arm']} END"
+    return replace(
+        rows,
+        columns={**rows.columns, "arm": arm, "born": born.sql},
+        suspects=[*rows.suspects, suspect._replace(condition=unreadable)],
+    )
+
+
+def _with_segments(
+    rows: Rows, columns: Sequence[Column], thorough: bool
+) -> tuple[Rows, list[tuple[str, ...]]]:
+    table, literal = rows.log.table, rows.log.table.engine.literal
+    values = segment_values(table.head(), columns)
+    # Rare values in the first rows promise more of them, and a lone one a sorted file.
+    if thorough or len(values) < 2 or min(values.values()) < _SEEN_OFTEN:
+        values = segment_values(table, columns)
+    names = sorted({tuple(map(segment_name, texts)) for texts in values})
+    if len(names) > MAX_SEGMENTS:
+        raise too_many([column.name for column in columns], table.name, f"{len(names):,}")
+    codes = {name: code for code, name in enumerate(names)}
+    listing = ", ".join(
+        f"({', '.join(map(literal, texts))}, {codes[tuple(map(segment_name, texts))]})"
+        for texts in values
+    )
+    keys = [f"v{position}" for position in range(len(columns))]
+    match = " AND ".join(
+        f"coalesce({c.text}, '') = {k}" for c, k in zip(columns, keys, strict=True)
+    )
+    source = f"{rows.source} LEFT JOIN (VALUES {listing}) known({', '.join(keys)}, code) ON {match}"
+    return replace(rows, source=source, columns={**rows.columns, "segment": "code"}), names
+
+
+def _with_orders(rows: Rows) -> Rows:
+    log, suspects = rows.log, list(rows.suspects)
+    columns = {"value": "CAST(NULL AS DOUBLE)", "order_id": "CAST(NULL AS STRING)"}
+    if log.value is not None:
+        found = amount(log.table, log.value)
+        columns |= {"value": found.value, "unreadable": found.unreadable}
+        suspects.append(Suspect(log.value, found.unreadable, "Give a number."))
+    if log.order_id is not None:
+        text = ids(log.table, log.order_id, trim=True).text
+        absent = f"{no_id(text)} OR {text} = '(not set)'"
+        columns["order_id"] = f"CASE WHEN NOT ({absent}) THEN {text} END"
+    return replace(rows, columns=columns, suspects=suspects)
+
+
+def _midnights(rows: Rows, clock: Clock) -> int:
+    """Count a log's first rows if every one is at midnight, as dates become in many tools."""
+    engine = rows.log.table.engine
+    head = f"SELECT {rows.time} AS t FROM {rows.log.table.head().sql}"
+    timed = f"CASE WHEN t % {times.DAY} <> 0 AND {clock.local(engine, 't')} % {times.DAY} <> 0"
+    [(count, others)] = engine.rows(
+        f"SELECT count(t) AS n, count({timed} THEN 1 END) AS timed FROM ({head}) "
+        f"WHERE {plausible('t')}"
+    )
+    return 0 if others else int(count)
+
+
+def plan_reading(
+    logs: Mapping[str, Log], segments: Sequence[Column], rules: Rules, thorough: bool
+) -> Reading:
+    """Decide how to read every column. Conversions are few, so all of them are always surveyed."""
+    found = {
+        name: _plain_rows(log, rules, thorough or name == "conversions")
+        for name, log in logs.items()
+    }
+    entry = next(iter(logs.values()))
+    assert entry.arm is not None
+    choose = partial(_arms, column=entry.arm, log=entry.name, rules=rules)
+    arms, codes = entry.table.settle(choose, thorough=thorough)
+    rows = _with_arm(found[entry.name], entry.arm, codes)
+    if entry.birth is not None and rules.start is not None:
+        rows = _with_birth(rows, entry.birth, rules, thorough)
+    found[entry.name], names = _with_segments(rows, segments, thorough) if segments else (rows, [])
+    if (shown := logs.get("impressions", entry)) is not entry:
+        found["impressions"] = replace(found["impressions"], columns={"arm": str(ANY_TREATMENT)})
+        if shown.arm is not None:
+            choose_shown = partial(_shown_codes, column=shown.arm, arms=arms)
+            shown_codes = shown.table.settle(choose_shown, thorough=thorough)
+            found["impressions"] = _with_arm(found["impressions"], shown.arm, shown_codes)
+    orders = _with_orders(found["conversions"])
+    if not orders.dates and _midnights(orders, rules.clock) >= _ENOUGH_MIDNIGHTS:
+        orders = replace(orders, dates=not _midnights(rows, rules.clock))
+    found["conversions"] = orders
+    return Reading(found, arms, names, arms.picked or OTHER_ARM in codes.values(), thorough)
