@@ -10,8 +10,15 @@ import numpy as np
 from clicklift.errors import InputError
 from clicklift.files import StrPath, check_destination, replacing
 from clicklift.planning.assignment import Assignment
-from clicklift.planning.hashing import Rule, id_text_sql, identifier
-from clicklift.planning.id_lists import ID_COLUMN, IdList, input_files, open_ids
+from clicklift.planning.hashing import Rule, identifier
+from clicklift.planning.id_lists import (
+    ID_COLUMN,
+    IdList,
+    input_files,
+    may_be_rounded,
+    open_ids,
+    text_id_sql,
+)
 from clicklift.planning.writing import ENDINGS, copy_to
 from clicklift.readers.engines import connect
 from clicklift.readers.headers import fold, quoted
@@ -97,13 +104,10 @@ def _assigned_sql(id_list: IdList, rule: Rule) -> str:
     return f"(SELECT *, {rule.arm_sql('digest')} AS arm FROM ({digests}))"
 
 
-def _outcome_sql(id_sql: str) -> str:
-    left_out = f"CASE WHEN {id_text_sql(id_sql)} IS NULL THEN '{_NO_ID}' ELSE '{_NOT_ENROLLED}' END"
-    return f"coalesce(arm, {left_out}) AS outcome"
-
-
 def _fetch(id_list: IdList, rule: Rule) -> tuple[Texts, Counter[str]]:
-    query = f"SELECT {_outcome_sql(id_list.id_sql)} FROM {_assigned_sql(id_list, rule)}"
+    id_list.refuse_rounded()
+    left_out = f"CASE WHEN {id_list.id_sql} IS NULL THEN '{_NO_ID}' ELSE '{_NOT_ENROLLED}' END"
+    query = f"SELECT coalesce(arm, {left_out}) AS outcome FROM {_assigned_sql(id_list, rule)}"
     arms = id_list.table.engine.fetch(query)["outcome"].astype(object)
     tally = _require_ids(Counter(arms.tolist()), id_list)
     arms[np.isin(arms, [_NOT_ENROLLED, _NO_ID])] = None
@@ -127,11 +131,16 @@ def _write(id_list: IdList, rule: Rule, path: Path) -> Counter[str]:
     # Counting in the new file is quicker than hashing twice, and shows that it reads back.
     written = open_table(table.engine, path, lambda row: True, "written")
     ids, arm = written.columns[table.columns.index(id_list.column)], written.columns[-1]
-    counted = table.engine.rows(
-        f"SELECT {_outcome_sql(ids.sql)}, count(*) AS n "
-        f"FROM (SELECT *, {arm.sql} AS arm FROM {written.sql}) GROUP BY 1"
+    [(rows, assigned, treated, with_id, suspects)] = table.engine.rows(
+        f"SELECT count(*), count({arm.sql}), count(*) FILTER ({arm.sql} = 'treatment'), "
+        f"count(coalesce({arm.sql}, {text_id_sql(ids)})), "
+        f"count(*) FILTER ({may_be_rounded(ids)}) FROM {written.sql}"
     )
-    return _require_ids(Counter(dict(counted)), id_list)
+    if suspects:
+        id_list.refuse_rounded()
+    tally = Counter({_NOT_ENROLLED: with_id - assigned, _NO_ID: rows - with_id})
+    tally.update(treatment=treated, control=assigned - treated)
+    return _require_ids(tally, id_list)
 
 
 def _require_ids(tally: Counter[str], id_list: IdList) -> Counter[str]:

@@ -44,19 +44,19 @@ class Rule:
     def sql(self, column: str, engine: str) -> str:
         """Return the whole rule as one expression over a named column."""
         dialect = choice(engine, "engine", DIALECTS)
-        return self.arm_sql(self.digest_sql(identifier(column, dialect), dialect))
+        return self.arm_sql(self.digest_sql(id_text_sql(identifier(column, dialect)), dialect))
 
-    def digest_sql(self, column: str, dialect: str) -> str:
-        """Return SQL for the digest of a quoted column, or NULL where the id is empty."""
-        text = f"{_literal(self.salt + ':', dialect)} || {id_text_sql(column)}"
+    def digest_sql(self, id_text: str, dialect: str) -> str:
+        """Return SQL for the digest of an id, which is NULL if the id is."""
+        text = f"{_literal(self.salt + ':', dialect)} || {id_text}"
         return f"sha256({text})" if dialect == "duckdb" else f"sha2({text}, 256)"
 
     def arm_sql(self, digest: str) -> str:
         """Return SQL for a digest's arm, or NULL if it is not enrolled."""
         cut = _cut(self.treatment_share)
         cases = [
-            f"WHEN substr({digest}, 1, 8) < '{cut}' THEN 'treatment'",
-            f"WHEN substr({digest}, 1, 8) >= '{cut}' THEN 'control'",
+            f"WHEN {digest} < '{cut}' THEN 'treatment'",
+            f"WHEN {digest} >= '{cut}' THEN 'control'",
         ]
         if self.enrolled_share < 1:
             cases.insert(

@@ -3,14 +3,16 @@
 import math
 import os
 import re
+from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
 from typing import Any, NamedTuple
 from uuid import UUID
 
 from clicklift.errors import InputError
-from clicklift.readers.columns.ids import ID_NAMES, ids
-from clicklift.readers.engines.base import Column, Engine, columns_of, is_spark_frame
+from clicklift.planning.hashing import id_text_sql
+from clicklift.readers.columns.ids import ID_NAMES, ids, padded
+from clicklift.readers.engines.base import Column, Engine, Kind, columns_of, is_spark_frame
 from clicklift.readers.headers import fold, listed, quoted
 from clicklift.readers.layout import Layout
 from clicklift.readers.opening import open_table
@@ -31,7 +33,24 @@ _PLAINLY_AN_ID = r"[^ 0-9@]*[0-9@][^ ]*|[a-fA-F]{8,}"
 class IdList(NamedTuple):
     table: Table
     column: Column
-    id_sql: str
+    id_sql: str  # the text that is hashed
+
+    def refuse_rounded(self) -> None:
+        """Look through every row for an id such as 1.23E+18. Opening looks only at the first."""
+        suspects = f"(SELECT * FROM {self.table.sql} WHERE {may_be_rounded(self.column)})"
+        ids(replace(self.table, sql=suspects), self.column, trim=False)
+
+
+def may_be_rounded(column: Column) -> str:
+    if column.kind is not Kind.TEXT:
+        return "false"
+    return f"{column.sql} LIKE '%+%' AND {column.sql} ILIKE '%e+%'"
+
+
+def text_id_sql(column: Column) -> str:
+    """Trimming takes half as long as hashing, so only ids that need it are trimmed."""
+    text = column.text
+    return f"CASE WHEN {padded(text)} THEN {id_text_sql(text)} ELSE nullif({text}, '') END"
 
 
 class _Header(NamedTuple):
@@ -133,5 +152,4 @@ def _stands_out(table: Table, column: Column) -> bool:
 
 def _with_ids(table: Table, column: Column) -> IdList:
     found = ids(table, column, trim=False)
-    # The hash has its own rule for spaces.
-    return IdList(table, column, found.text if found.numeric else column.text)
+    return IdList(table, column, found.text if found.numeric else text_id_sql(column))
