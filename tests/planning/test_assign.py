@@ -29,7 +29,20 @@ VECTORS = [
     ("12345678901234567890", "2dcdcc61", "808655ef"),
 ]
 AWKWARD_SALTS = ["spring-test", "it's", 'a"b\\', "${env:HOME} $1 %s ?", "--; /* 春 🌱"]
-IDS = ["007", "7", "0", "1e5", "A", "a", "müller", "12345678901234567890123", "=1+1", "+4917", "#x"]
+IDS = [
+    "007",
+    "7",
+    "7.0",
+    "0",
+    "1e5",
+    "A",
+    "a",
+    "müller",
+    "12345678901234567890123",
+    "=1+1",
+    "+4917",
+    "#x",
+]
 
 
 def reference(salt, user_id, treatment_share=0.5, enrolled_share=1):
@@ -188,6 +201,7 @@ def test_a_long_list_keeps_its_order_and_is_counted(command, tmp_path, ending):
         ("\ufeff{}\n", "user_id"),
         (" ID \n{}\n", "ID"),
         ("Export of 2 March\n\nid\n{}\n", "id"),
+        ("user_id,,\n{}\n,,\n", "user_id"),
         ("Member\n{}\n", "Member"),
     ],
 )
@@ -280,13 +294,15 @@ def test_a_reader_may_close_the_pipe_early():
         (b"user_id,Arm\n1,control\n", [], "already has a column 'Arm'"),
         (b"user_id\n1\n1.23457E+18\n", [], "line 3"),
         (b"user_id\n" + b"1\n" * 60_000 + b"1.23457E+18\n", [], "line 60,002"),
+        (b"user_id\n17.0\n\n417.0\n", [], "formatted as numbers"),
+        (b'user_id\n17\n"1,417"\n', [], "line 3"),
         (b"user_id,a\n1,2\n3,4,5\n", [], "line 3"),
         (gzip.compress(b"user_id\n" + b"1\n" * 200_000)[:-9], [], "cut off"),
         (b"1\n", ["--treatment-share", 90], "as 0.9 for 90%"),
         (b"1\n", ["--enrolled-share", 1.5], "at most 1"),
         (b"1\n", ["--engine", "spark"], "is for --show-sql"),
     ],
-    ids=range(13),
+    ids=range(15),
 )
 def test_bad_input_leaves_an_earlier_output_whole(command, tmp_path, content, flags, message):
     (tmp_path / "ids.csv").write_bytes(content)

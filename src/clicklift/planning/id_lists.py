@@ -28,6 +28,7 @@ _SURE_NAMES = {fold(name) for name in _NAMES if "_" in name}
 _FOLDED_NAMES = set(map(fold, _NAMES))
 # One word with a digit or an @ in it, or a long hexadecimal one, names no column.
 _PLAINLY_AN_ID = r"[^ 0-9@]*[0-9@][^ ]*|[a-fA-F]{8,}"
+_FORMATTED_NUMBER = r"[0-9]+[.,]00?|[1-9][0-9]{0,2}([,.][0-9]{3})*"
 
 
 class IdList(NamedTuple):
@@ -92,9 +93,41 @@ def open_ids(engine: Engine, source: Any, user_id: str | None, *, no_header: boo
     table = open_table(
         engine, source, header.is_header, "id_list", default_header=header.default_header
     )
-    if table.delimiter is not None:
-        table = table.without_blank_rows()
-    return _with_ids(table, _id_column(table, user_id))
+    if table.delimiter is None:
+        return _with_ids(table, _id_column(table, user_id))
+    table = _without_padding(table)
+    column = _id_column(table, user_id)
+    _refuse_formatted_numbers(table, column)
+    return _with_ids(table, column)
+
+
+def _without_padding(table: Table) -> Table:
+    """Leave out the blank rows, and the nameless blank columns, that spreadsheets add."""
+
+    def is_used(column: Column) -> bool:
+        return bool(column.name) or _first(table, column, f"trim({column.text}) <> ''") is not None
+
+    return replace(table.without_blank_rows(), columns=list(filter(is_used, table.columns)))
+
+
+def _first(table: Table, column: Column, condition: str) -> str | None:
+    found = table.engine.rows(f"SELECT {column.text} FROM {table.sql} WHERE {condition} LIMIT 1")
+    return found[0][0] if found else None
+
+
+def _all_match(table: Table, column: Column, pattern: str) -> bool:
+    """Say whether all of the first rows' ids have this form."""
+    text = f"nullif(trim({column.text}), '')"
+    return _first(table.head(), column, f"NOT {table.engine.matches(text, pattern)}") is None
+
+
+def _refuse_formatted_numbers(table: Table, column: Column) -> None:
+    """A list saved as 417.0 or 1,417 would not get the arms that an ad server gives 417 or 1417."""
+    if _all_match(table, column, _FORMATTED_NUMBER):
+        marked = f"NOT {table.engine.matches(column.text, ' *[0-9]* *')}"
+        if text := _first(table.head(), column, marked):
+            fix = "The ids were formatted as numbers. Save them as plain digits, or as text."
+            raise table.refusal(column, text, fix)
 
 
 def input_files(source: Any) -> list[Path]:
@@ -136,18 +169,14 @@ def _id_column(table: Table, chosen: str | None) -> Column:
     if chosen is not None or len(named) != 1:
         return table.require(_FLAG, _NAMES, chosen)
     (column,) = named
-    if table.delimiter is None or fold(column.name) in _FOLDED_NAMES or _stands_out(table, column):
+    is_named = table.delimiter is None or fold(column.name) in _FOLDED_NAMES
+    # A word above rows that are all plainly ids is their header.
+    if is_named or _all_match(table, column, _PLAINLY_AN_ID):
         return column
     raise InputError(
         f"{table.name} starts with {quoted(column.name)}, which could be a column's name or an "
         f"id. Add {_FLAG} with that name if it is a name, or --no-header if it is an id."
     )
-
-
-def _stands_out(table: Table, column: Column) -> bool:
-    """A word above rows that are all plainly ids is their header."""
-    plain = table.engine.matches(f"trim({column.text})", _PLAINLY_AN_ID)
-    return not table.engine.rows(f"SELECT 1 FROM {table.head().sql} WHERE NOT {plain} LIMIT 1")
 
 
 def _with_ids(table: Table, column: Column) -> IdList:
