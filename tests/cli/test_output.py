@@ -33,7 +33,8 @@ def test_every_output_holds_the_same_figures(command, tmp_path):
 
 
 def test_an_unknown_ending_is_refused_before_the_input_is_read(command, tmp_path):
-    finished = command("analyze", tmp_path / "absent.csv", "-o", tmp_path / "report.pdf")
+    (tmp_path / "empty.csv").touch()
+    finished = command("analyze", tmp_path / "empty.csv", "-o", tmp_path / "report.pdf")
     assert finished.status == 2
     assert "its ending must be .html, .md, .csv, .json, .png or .svg" in finished.err
 

@@ -19,7 +19,7 @@ UNITS = [Unit.RATE, Unit.EFFECT, Unit.LIFT, Unit.COUNT, Unit.MONEY, Unit.RATIO]
 def test_an_axis_holds_its_values_under_distinct_ticks(values, unit, log):
     ruler = fit(Axis("x", unit, log), [*values, inf])
     assert all(map(ruler.holds, values))
-    assert 1 <= len({tick.label for tick in ruler.ticks}) == len(ruler.ticks) <= 7
+    assert 1 <= len({tick.label for tick in ruler.ticks}) == len(ruler.ticks) <= 8
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.font_manager import get_font_names
 from matplotlib.lines import Line2D
 from matplotlib.transforms import ScaledTranslation
@@ -56,6 +56,10 @@ def to_image(document: Document, kind: str) -> bytes:
         about = {"Title": clean(document.title), "Description": clean(document.verdict)}
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
+            # Lay out once here, or saving draws everything twice.
+            if engine := figure.get_layout_engine():
+                engine.execute(figure)
+            figure.set_layout_engine(None)
             figure.savefig(image, format=kind, dpi=150, metadata={**about, "Date": None})
     return image.getvalue()
 
@@ -101,7 +105,7 @@ def _fill(figure: Figure, charts: Sequence[Chart], document: Document, *, verdic
     heights = [0.42 * len(s.bars) + 0.4 if isinstance(s, Bars) else 2.6 for s in scenes]
     heading = _LINE * (len(lines) + 1) if lines else 0
     total = heading + sum(heights) + 1.3 * len(scenes)
-    figure.set_size_inches(_WIDTH, total)
+    figure.set(size_inches=(_WIDTH, total), facecolor="white")
     figure.set_layout_engine(
         "constrained", rect=(0, 0, 1, 1 - heading / total), h_pad=0.12, w_pad=0.12
     )
@@ -111,10 +115,10 @@ def _fill(figure: Figure, charts: Sequence[Chart], document: Document, *, verdic
     ratios = [height + 1.3 for height in heights]
     panels = figure.subfigures(len(scenes), squeeze=False, height_ratios=ratios)
     for scene, panel in zip(scenes, panels.flat, strict=True):
-        _draw(scene, panel.add_subplot(), panel)
+        _draw(scene, panel.add_subplot(facecolor="white"), panel)
 
 
-def _draw(scene: Bars | Traces, ax: Axes, panel: Any = None) -> None:
+def _draw(scene: Bars | Traces, ax: Axes, panel: SubFigure | None = None) -> None:
     _rule(ax, "x", scene.x)
     legend = _draw_bars(scene, ax) if isinstance(scene, Bars) else _draw_traces(scene, ax)
     for at, guide in enumerate(scene.x_guides):

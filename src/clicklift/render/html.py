@@ -17,7 +17,7 @@ from clicklift.render.grid import to_grid
 from clicklift.render.provenance import command_line, settings_of
 from clicklift.render.ruler import Ruler
 from clicklift.render.scenes import Bars, Traces, stage
-from clicklift.render.text import clean
+from clicklift.render.text import clean, columns
 from clicklift.render.units import percent, word
 from clicklift.values.arrays import Floats
 
@@ -66,7 +66,9 @@ def _environment() -> Environment:
         to_grid=to_grid,
         word=word,
     )
-    environment.filters.update(minus=lambda text: _HYPHEN_AS_MINUS.sub("−", text), prose=_prose)
+    environment.filters.update(
+        minus=lambda text: _HYPHEN_AS_MINUS.sub("−", text), prose=_prose, width=columns
+    )
     environment.tests.update(bars=lambda scene: isinstance(scene, Bars), finite=math.isfinite)
     return environment
 

@@ -10,7 +10,7 @@ from clicklift.render.charts import Axis
 from clicklift.render.units import Scale, Unit, scale_for
 from clicklift.values.arrays import Floats
 
-_MOST_TICKS = 6  # as many as fit across a phone
+_MOST_TICKS = 6  # about as many as fit across a phone
 _MARGIN = 0.04
 _REACH = 2.5  # how far, in spans of the core, an axis follows an outlying end
 _LARGE = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))
@@ -80,8 +80,9 @@ def _ticked(axis: Axis, low: float, high: float) -> Ruler:
     else:
         values = _even_ticks(low, high, least_step=1 if whole else 0)
     scale = scale_for(axis.unit, max(abs(low), abs(high)))
-    labels = [_label(value, axis.unit, scale) for value in values]
-    thinning = 2 if len(labels) > 4 and sum(map(len, labels)) > 34 else 1
+    large = max(abs(low), abs(high)) * scale.times >= 1e4
+    labels = [_label(value * scale.times, axis.unit, scale.sign, short=large) for value in values]
+    thinning = 2 if len(labels) > 4 and len(labels) * (max(map(len, labels)) + 1) > 38 else 1
     first = values.index(0) % thinning if 0 in values else 0
     ticks = list(map(Tick, values, labels))[first::thinning]
     title = ", ".join(filter(None, [axis.label, scale.per]))
@@ -89,9 +90,10 @@ def _ticked(axis: Axis, low: float, high: float) -> Ruler:
 
 
 def _even_ticks(low: float, high: float, least_step: float) -> list[float]:
-    rough = max((high - low) / _MOST_TICKS, least_step)
+    rough = max((high - low) / (_MOST_TICKS + 1.5), least_step)
     decade = 10.0 ** math.floor(math.log10(rough))
-    step = next(decade * times for times in (1, 2, 5, 10) if decade * times >= rough)
+    steps = (decade * times for times in (1, 2, 2.5, 5, 10))
+    step = next(step for step in steps if step >= rough and not (least_step and step % 1))
     return [count * step for count in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
 
@@ -115,10 +117,9 @@ def _day_ticks(low: float, high: float) -> list[Tick]:
     return list(map(Tick, days, labels))
 
 
-def _label(value: float, unit: Unit, scale: Scale) -> str:
-    number = value * scale.times
-    size, letter = next(((s, name) for s, name in _LARGE if abs(number) >= max(s, 1e4)), (1, ""))
-    if size == 1e3 and number % 100:
+def _label(number: float, unit: Unit, sign: str, *, short: bool) -> str:
+    size, letter = next(((s, name) for s, name in _LARGE if short and abs(number) >= s), (1, ""))
+    if size == 1e3 and round(number) % 100:
         size, letter = 1, ""
     plus = "+" if unit in (Unit.LIFT, Unit.EFFECT) and number > 0 else ""
-    return f"{plus}{number / size:z,.12g}{letter}{scale.sign}".replace("-", "−")
+    return f"{plus}{number / size:z,.12g}{letter}{sign}".replace("-", "−")

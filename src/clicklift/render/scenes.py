@@ -175,8 +175,15 @@ def _bars(chart: IntervalChart) -> Bars:
         x_guides=_guides(chart.guides, ruler),
         bars=bars,
         meanings=_meanings(bars),
-        beside_label=clean(chart.beside_label) if np.isfinite(besides).any() else "",
+        beside_label=_beside_label(clean(chart.beside_label), besides, ruler),
     )
+
+
+def _beside_label(label: str, besides: Floats, ruler: Ruler) -> str:
+    drawn = [ruler.holds(beside) for beside in besides[~np.isnan(besides)]]
+    if not any(drawn):
+        return ""
+    return label if all(drawn) else f"{label}, if within the axis"
 
 
 def _meanings(bars: list[Bar]) -> list[tuple[str, Bar]]:
@@ -200,12 +207,12 @@ def _pens(curves: Sequence[Curve]) -> list[Pen]:
     ]
 
 
-def _trace(curve: Curve, pen: Pen, *, density: bool) -> Trace:
+def _trace(curve: Curve, pen: Pen, *, filled: bool) -> Trace:
     size = len(curve.x)
     kept = np.linspace(0, size - 1, min(size, _MOST_POINTS)).round().astype(int)
     y = None if curve.y is None else as_numbers(curve.y)[kept]
     band = curve.band and (as_numbers(curve.band[0])[kept], as_numbers(curve.band[1])[kept])
-    if density and band is None and y is not None and curve.role != "context":
+    if filled and band is None and y is not None:
         band = (np.zeros_like(y), y)
     return Trace(clean(curve.label, _LONGEST_LABEL), pen, as_numbers(curve.x)[kept], y, band)
 
@@ -214,7 +221,9 @@ def _height(chart: CurveChart, traces: list[Trace]) -> Ruler:
     lines = [trace.y for trace in traces if trace.y is not None]
     if chart.y is None:
         # A prior may spike at its ends, so the other curves set the height.
-        bodies = [trace.band[1] for trace in traces if trace.band] or lines
+        pairs = zip(traces, chart.curves, strict=False)
+        bodies = [t.y for t, curve in pairs if t.y is not None and curve.role != "context"] or lines
+        bodies += [trace.band[1] for trace in traces if trace.band]
         heights = np.concatenate([[0.0], *bodies])
         top = float(heights[np.isfinite(heights)].max()) or 1
         return fit(Axis("", Unit.NUMBER), [0, 1.06 * top], margin=0)._replace(ticks=[])
@@ -232,7 +241,8 @@ def _height(chart: CurveChart, traces: list[Trace]) -> Ruler:
 def _traces(chart: CurveChart) -> Traces:
     curves = chart.curves[:MOST_CURVES]
     pens = zip(curves, _pens(curves), strict=True)
-    traces = [_trace(curve, pen, density=chart.y is None) for curve, pen in pens]
+    first = next((curve for curve in curves if curve.role != "context"), None)
+    traces = [_trace(curve, pen, filled=chart.y is None and curve is first) for curve, pen in pens]
     points = [Point(clean(label), float(as_numbers(x)), y) for label, x, y in chart.points]
     along = np.concatenate([[], *(trace.x for trace in traces)])
     marked = np.concatenate([_places(chart.x_guides), [point.x for point in points]])

@@ -97,10 +97,10 @@ def _shared_decimals(numbers: list[float], unit: Unit) -> int:
 def _figure(number: float, decimals: int, unit: Unit, sign: str) -> str:
     if not math.isfinite(number):
         return WITHHELD if math.isnan(number) else UNBOUNDED
-    if number == 0:
-        return f"0{sign}"
     if unit is Unit.PROBABILITY:
         return ">99.9%" if number > 99.9 else "<0.1%" if number < 0.1 else f"{number:.1f}%"
+    if number == 0:
+        return f"0{sign}"
     plus = "+" if unit in (Unit.LIFT, Unit.EFFECT) else ""
     if abs(number) >= 1e15:
         return f"{number:{plus}.2e}{sign}"
