@@ -44,6 +44,7 @@ def test_an_image_keeps_names_as_text_and_matplotlib_as_it_was(tmp_path):
     assert texts.count(r"$5 off, $\frac{") == 2  # beside its interval, and in a legend
     assert texts.count("_private www.example.com") == 2
     assert "Failed check: The split is 49%, not the planned 90%." in texts
+    assert "The effect is zero at 10×." in texts
     assert dict(mpl.rcParams) == before
 
 

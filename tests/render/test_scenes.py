@@ -1,7 +1,7 @@
 from math import inf, isnan
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from clicklift.render.charts import Axis
@@ -16,6 +16,7 @@ UNITS = [Unit.RATE, Unit.EFFECT, Unit.LIFT, Unit.COUNT, Unit.MONEY, Unit.RATIO]
 
 @settings(max_examples=300)
 @given(st.lists(SIZES, min_size=1, max_size=3), st.sampled_from(UNITS), st.booleans())
+@example([1.0, 1 + 2e-14], Unit.RATE, True)
 def test_an_axis_holds_its_values_under_distinct_ticks(values, unit, log):
     ruler = fit(Axis("x", unit, log), [*values, inf])
     assert all(map(ruler.holds, values))

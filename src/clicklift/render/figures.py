@@ -96,15 +96,20 @@ def _name(label: str) -> str:
     return "\n".join(wrap(label, 40)[:3])
 
 
+def _height(scene: Bars | Traces) -> float:
+    marks = 0.42 * len(scene.bars) + 0.4 if isinstance(scene, Bars) else 2.6
+    return marks + 1.5 + _LINE * len(wrap(scene.description, 110))
+
+
 def _fill(figure: Figure, charts: Sequence[Chart], document: Document, *, verdict: bool) -> None:
     """Stack the charts. A picture travels alone, so it carries the checks that failed."""
     scenes = [stage(chart) for chart in charts]
     notices = [(f"Failed check: {c.message}", _FAILED) for c in document.checks_that("fail")]
     notices += [(f"{document.verdict} {document.level_note}", INK)] * verdict
     lines = [(line, colour) for text, colour in notices for line in wrap(clean(text), 92)]
-    heights = [0.42 * len(s.bars) + 0.4 if isinstance(s, Bars) else 2.6 for s in scenes]
+    heights = [_height(scene) for scene in scenes]
     heading = _LINE * (len(lines) + 1) if lines else 0
-    total = heading + sum(heights) + 1.3 * len(scenes)
+    total = heading + sum(heights)
     figure.set(size_inches=(_WIDTH, total), facecolor="white")
     figure.set_layout_engine(
         "constrained", rect=(0, 0, 1, 1 - heading / total), h_pad=0.12, w_pad=0.12
@@ -112,8 +117,7 @@ def _fill(figure: Figure, charts: Sequence[Chart], document: Document, *, verdic
     for at, (line, colour) in enumerate(lines, start=1):
         figure.text(0.015, 1 - _LINE * (at + 0.4) / total, line, **_text(10.5, colour))
     # A subfigure each, so that one chart's long names do not narrow the others.
-    ratios = [height + 1.3 for height in heights]
-    panels = figure.subfigures(len(scenes), squeeze=False, height_ratios=ratios)
+    panels = figure.subfigures(len(scenes), squeeze=False, height_ratios=heights)
     for scene, panel in zip(scenes, panels.flat, strict=True):
         _draw(scene, panel.add_subplot(facecolor="white"), panel)
 
@@ -128,6 +132,7 @@ def _draw(scene: Bars | Traces, ax: Axes, panel: SubFigure | None = None) -> Non
         ax.set_title(_lines(scene.title, 60), loc="left", pad=8 + 11 * len(scene.x_guides), **style)
     else:
         panel.suptitle(_lines(scene.title, 75), x=0.015, ha="left", **style)
+        panel.supxlabel(_lines(scene.description, 110), x=0.015, ha="left", **_text(color=MUTED))
     ax.spines[["top", "right", "left"]].set_visible(False)
     ax.spines["bottom"].set_color(MUTED)
     ax.set_axisbelow(True)

@@ -63,7 +63,7 @@ def fit(axis: Axis, core: ArrayLike, ends: ArrayLike = (), *, margin: float = _M
     if inner.size and (span := float(np.ptp(inner))):
         low = low if low >= inner.min() - _REACH * span else float(inner.min()) - span / 2
         high = high if high <= inner.max() + _REACH * span else float(inner.max()) + span / 2
-    if high - low > 1e-12 * abs(high):
+    if high - low > 1e-9 * (1 if axis.log else abs(high)):
         room = margin * (high - low)
     else:
         room = 1 if axis.unit is Unit.DATE or axis.log or high == 0 else abs(high) / 10
