@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from clicklift.rates.forecast import forecast as forecast
     from clicklift.readers.events import read_events as read_events
     from clicklift.readers.reports import read_report as read_report
+    from clicklift.readers.saved import write_counts as write_counts
     from clicklift.readers.users import read_users as read_users
     from clicklift.values.counts import Counts as Counts
     from clicklift.values.estimates import Estimate as Estimate
@@ -43,6 +44,7 @@ _HOMES = {
     "read_users": "readers.users",
     "simulate": "planning.simulate",
     "validate": "planning.validate",
+    "write_counts": "readers.saved",
 }
 __all__ = list(_HOMES)
 

@@ -65,7 +65,7 @@ def test_typed_counts_load_no_heavy_library():
     code = (
         "import sys; from clicklift.cli.app import run; "
         "run(['analyze', '--example', 'campaign-2', '--assume', 'no-harm']); "
-        "heavy = {'duckdb', 'jinja2', 'matplotlib', 'pandas', 'scipy.stats', 'sqlglot'}; "
+        "heavy = {'duckdb', 'jinja2', 'matplotlib', 'pandas', 'scipy.stats', 'pyspark'}; "
         "sys.exit(' '.join(heavy & set(sys.modules)) or 0)"
     )
     finished = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)

@@ -3,20 +3,20 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from cyclopts import Parameter
+from cyclopts import Group, Parameter
 
 from clicklift.analysis import examples
 from clicklift.analysis.analyze import analyze_counts
 from clicklift.analysis.settings import Settings
 from clicklift.cli.flags import OptionalWhole, Whole
 from clicklift.cli.output import TO_TERMINAL, Output
-from clicklift.cli.sources import Sources
+from clicklift.cli.sources import NO_SOURCES, Sources, show_query
 from clicklift.errors import InputError
 from clicklift.values.counts import Counts
 from clicklift.values.options import DEFAULT_LEVEL, DEFAULT_SEED, parse_ratio
 
 
-@Parameter(name="*", group="Typed counts")
+@Parameter(name="*", group=Group("Typed counts", sort_key=0))
 @dataclass(frozen=True, kw_only=True)
 class Typed:
     """Counts given on the command line.
@@ -61,7 +61,7 @@ class Typed:
         )
 
 
-_NOT_TYPED, _NO_SOURCES = Typed(), Sources()
+_NOT_TYPED = Typed()
 _ANALYSIS, _MONEY = Parameter(group="Analysis"), Parameter(group="Money and targeting")
 
 
@@ -81,8 +81,7 @@ def _counts(tables: tuple[str, ...], typed: Typed, sources: Sources) -> Counts:
         raise InputError(f"Give one kind of input, not {' and '.join(given)}.")
     if kinds["files"]:
         return sources.read(tables)
-    unused = [name for name, value in vars(sources).items() if value != getattr(_NO_SOURCES, name)]
-    if unused:
+    if unused := list(sources.options):
         raise InputError(f"--{unused[0].replace('_', '-')} is for a table or logs, not {given[0]}.")
     return typed.counts()
 
@@ -90,7 +89,7 @@ def _counts(tables: tuple[str, ...], typed: Typed, sources: Sources) -> Counts:
 def analyze(
     *tables: str,
     typed: Typed = _NOT_TYPED,
-    sources: Sources = _NO_SOURCES,
+    sources: Sources = NO_SOURCES,
     assume: Annotated[str | None, _ANALYSIS] = None,
     baseline_ratio: Annotated[str | None, _ANALYSIS] = None,
     treatment_share: Annotated[float | None, _ANALYSIS] = None,
@@ -104,15 +103,16 @@ def analyze(
     value: Annotated[float | None, _MONEY] = None,
     margin: Annotated[float | None, _MONEY] = None,
     target: Annotated[tuple[str, ...], _MONEY, Parameter(show_default=False)] = (),
+    show_sql: Annotated[bool, Parameter(group="Output")] = False,
     output: Output = TO_TERMINAL,
 ) -> int:
     """Estimate what a campaign caused, and how much of it can have come through clickers.
 
     ```
     clicklift analyze --example campaign-2 --assume no-harm
-    clicklift analyze --control 961/11432456 --treatment 1022/11339470 --clickers 8/9807
-    clicklift analyze users.parquet --by device --spend 40000 --value 120 -o report.html
-    clicklift analyze --impressions 'imp/*.parquet' --conversions orders.csv --window 7d
+    clicklift analyze --control 96/1143245 --treatment 122/1133947 --clickers 8/980
+    clicklift analyze users.parquet --by device --spend 40000 -o report.html
+    clicklift analyze --impressions 'imp/*.parquet' --conversions orders.csv
     ```
 
     Parameters
@@ -146,6 +146,8 @@ def analyze(
         The share of revenue that is profit, as 0.3.
     target
         A segment of --by to bid on alone. May be repeated.
+    show_sql
+        Print the query that read the files, on standard error.
     """
     settings = Settings(
         assume=assume,
@@ -163,4 +165,7 @@ def analyze(
         target=target,
     )
     output.check(sources.paths(tables))
-    return output.emit(analyze_counts(_counts(tables, typed, sources), settings))
+    counts = _counts(tables, typed, sources)
+    if show_sql and counts.audit:
+        show_query(counts.audit)
+    return output.emit(analyze_counts(counts, settings))

@@ -7,7 +7,7 @@ import numpy as np
 
 from clicklift.analysis.clicks import Clickers, Group
 from clicklift.analysis.describe.campaign import NO_EFFECT
-from clicklift.analysis.model import stable_ratio
+from clicklift.analysis.model import Model, stable_ratio
 from clicklift.analysis.result import Analysis
 from clicklift.render.charts import (
     Axis,
@@ -28,6 +28,12 @@ _CONTRADICTED = "the data contradict no-harm"
 def shown(found: Estimate | None) -> Estimate | Range | None:
     """An estimate for an interval of baseline ratios is only a range."""
     return Range(found.low, found.high) if found and math.isnan(found.median) else found
+
+
+def under(model: Model) -> str:
+    """Name a model's figure beside the ranges."""
+    stated = model.assume == "baseline-ratio"
+    return "at the stated ratio" if stated else f"estimate under {model.assume}"
 
 
 def _break_even_note(ratio: Estimate) -> str:
@@ -53,14 +59,11 @@ def _ratio_chart(result: Analysis, break_even: Estimate) -> Chart:
     guides = [Guide(break_even.median, "Break-even")] if math.isfinite(break_even.median) else []
     points = []
     if model and math.isnan(model.baseline_ratio.median):
-        guides += [
-            Guide(model.baseline_ratio.low, "Stated from"),
-            Guide(model.baseline_ratio.high, "to"),
-        ]
+        guides += [Guide(end, f"Stated: {end:g}×") for end in model.baseline_ratio[1:]]
     elif model:
         points = [
             Point(
-                f"Estimate under {model.assume}",
+                under(model).capitalize(),
                 model.baseline_ratio.median,
                 model.clickers.effect.median,
             )

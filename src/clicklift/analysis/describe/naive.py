@@ -5,7 +5,7 @@ from functools import partial
 
 from clicklift.analysis.clicks import Clickers, Difference, Naive
 from clicklift.analysis.describe.campaign import NO_EFFECT
-from clicklift.analysis.describe.clicks import shown
+from clicklift.analysis.describe.clicks import shown, under
 from clicklift.analysis.result import Analysis
 from clicklift.render.charts import Axis, Chart, Interval, IntervalChart, Role
 from clicklift.render.document import Row, Section
@@ -27,7 +27,7 @@ def _attribution_chart(result: Analysis, clickers: Clickers, naive: Naive) -> Ch
         ("Among clickers: range if no harm", clickers.no_harm_attribution_range, "assumed"),
     ]
     if model := result.model:
-        label = f"Among clickers: estimate under {model.assume}"
+        label = f"Among clickers: {under(model)}"
         marks.append((label, shown(model.clickers.attribution), "assumed"))
     return IntervalChart(
         name="attribution",
@@ -55,7 +55,7 @@ def _contrast_chart(
         else ("Causal range", causal, "main"),
     ]
     if model := result.model:
-        marks.append((f"Estimate under {model.assume}", shown(model.clickers.effect), "assumed"))
+        marks.append((under(model).capitalize(), shown(model.clickers.effect), "assumed"))
     return IntervalChart(
         name="naive",
         title="The naive contrasts against the causal range",

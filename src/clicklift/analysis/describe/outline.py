@@ -9,10 +9,9 @@ from clicklift.analysis.describe.naive import naive_section
 from clicklift.analysis.describe.segments import segments_section, targeting_section
 from clicklift.analysis.describe.verdict import grave_failures
 from clicklift.analysis.result import Analysis
-from clicklift.render.document import Column, Document, Section, Table
+from clicklift.health.audit import audit_sections
+from clicklift.render.document import Document, Section
 from clicklift.render.plain import plain
-from clicklift.render.units import Unit
-from clicklift.values.audit import Audit
 
 _HEADLINE = (
     "campaign.lift",
@@ -25,20 +24,6 @@ _HEADLINE = (
     "campaign.attribution",
 )
 _COUNTS = "counts.treatment_converters", "counts.control_converters"
-
-
-def _audit_section(audit: Audit) -> Section:
-    lines = [line for line in audit.lines if line.control or line.treatment or line.no_arm]
-    columns = [
-        Column("description", "Rule", [line.description for line in lines], Unit.TEXT),
-        Column("unit", "Of", [line.unit for line in lines], Unit.TEXT),
-        Column("control", "Control", [line.control for line in lines], Unit.COUNT),
-        Column("treatment", "Treatment", [line.treatment for line in lines], Unit.COUNT),
-        Column("no_arm", "No arm", [line.no_arm for line in lines], Unit.COUNT),
-    ]
-    return Section(
-        "Audit", table=Table("audit", columns, whole=True) if lines else None, notes=audit.notes
-    )
 
 
 def _assumptions_section(result: Analysis) -> Section:
@@ -84,8 +69,7 @@ def _sections(result: Analysis) -> Iterator[Section]:
     yield campaign.campaign_section(result)
     if result.design.has_conversions:
         yield from _findings(result)
-    if result.audit and ((audit := _audit_section(result.audit)).table or audit.notes):
-        yield audit
+    yield from audit_sections(result.audit)
     yield _assumptions_section(result)
 
 
