@@ -82,6 +82,16 @@ def _table(result: "ClickRates", order: Ints) -> Table:
     return Table("ads", columns, order)
 
 
+def _for_display(table: Table, result: "ClickRates") -> Table:
+    """The baseline's own cell is empty, not withheld."""
+    if result.baseline is None:
+        return table
+    *others, beats = table.columns
+    values = beats.values.tolist()
+    values[list(result.ads.names).index(result.baseline)] = "baseline"
+    return table._replace(columns=[*others, beats._replace(values=values)])
+
+
 def _ranking_chart(result: "ClickRates", order: Ints) -> IntervalChart:
     ads = [ad for position in order[:MOST_INTERVALS] if (ad := result.ads[int(position)]).rate]
     clicks, impressions, _ = result.totals
@@ -175,7 +185,12 @@ def describe(result: "ClickRates") -> Document:
         notes += [f"The baseline is “{result.baseline}”."] * bool(result.baseline)
         ranking = partial(_ranking_chart, result, order)
         sections = [
-            Section("Ads", table=table, notes=[*notes, prior], charts=[ranking, posterior]),
+            Section(
+                "Ads",
+                table=_for_display(table, result),
+                notes=[*notes, prior],
+                charts=[ranking, posterior],
+            ),
             Section("All ads", _totals(result), notes=read),
         ]
     settings = {"prior": prior_setting(result.prior, result.prior_source), "level": result.level}

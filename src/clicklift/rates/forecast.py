@@ -18,7 +18,7 @@ from clicklift.stats.quantiles import interval, interval_probabilities
 from clicklift.stats.rates.belief import Belief
 from clicklift.stats.rates.drift import Outlook
 from clicklift.stats.rates.history import History, rate_outlook
-from clicklift.stats.rates.predictive import click_quantiles, cost_interval, profit_interval
+from clicklift.stats.rates.predictive import click_quantiles, money_intervals
 from clicklift.stats.rates.totals import Basket, draw_totals, for_total
 from clicklift.values.arrays import Floats
 from clicklift.values.checks import Check
@@ -128,20 +128,16 @@ def forecast(
 
 
 def _per_ad(clicks: Floats, order: Order, prices: Prices | None, level: float) -> dict[str, Floats]:
-    found, value = {"clicks": clicks}, order.value_per_click
-    if prices is not None:
-        units = clicks if prices.per_click else np.repeat(order.impressions[:, None], 3, axis=1)
-        reach = np.zeros(len(units))
-        if prices.logs.own.variance.any():
-            reach = prices.logs.whole.reach((1 + level) / 2)
-        found["cost"] = cost_interval(units, prices.typical, reach)
-    if value is not None:
-        found["revenue"] = clicks * value[:, None]
-    if prices is not None and value is not None:
-        found["profit"] = profit_interval(
-            clicks, found["cost"], value, prices.typical * prices.per_click
-        )
-    return found
+    found, value, nothing = {"clicks": clicks}, order.value_per_click, np.zeros(len(clicks))
+    earned = {} if value is None else {"revenue": clicks * value[:, None]}
+    if prices is None:
+        return found | earned
+    paid = (prices.typical, nothing)
+    if not prices.per_click:
+        paid = nothing, prices.typical * order.impressions
+    reach = prices.logs.whole.reach((1 + level) / 2) if prices.logs.own.variance.any() else nothing
+    cost, profit = money_intervals(clicks, *paid, reach, nothing if value is None else value)
+    return found | {"cost": cost} | earned | ({"profit": profit} if earned else {})
 
 
 def _basket(

@@ -36,8 +36,16 @@ def decode(data: bytes, source: str) -> Decoded:
     """Turn bytes into text, without any byte-order mark."""
     from charset_normalizer import from_bytes
 
-    # Ad names full of symbols look like noise to the default threshold.
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
+    # With a sample of one character, the first encoding that fits every byte wins. Judged by how
+    # its text looks, UTF-8 with a lone € can lose to Windows-1252.
+    match = from_bytes(
+        data,
+        steps=1,
+        chunk_size=1,
+        threshold=10,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        preemptive_behaviour=False,
+    ).best()
     if match is None:
         raise InputError(
             f"{source} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV UTF-8."

@@ -17,7 +17,8 @@ _LONGEST = 64
 
 # Symbols, ISO codes and local abbreviations. Never K or M, which would change the value.
 _CURRENCY = (
-    r"[A-Za-z]{0,3} ?[$£¥€\u20a0-\u20c0฿][A-Z]{0,3}|[A-Z]{3}|R|RM|TL|S/\.?|[円元원đ]"
+    r"[A-Za-z]{0,3} ?[$£¥€\u20a0-\u20c0฿][A-Z]{0,3}|(?!MIO|MIL|MLN|MRD|BIL|TSD)[A-Z]{3}"
+    r"|R|RM|TL|S/\.?|[円元원đ]"
     r"|(?i:rs|rp|kr|s?fr|zł|kč|ft|lei|bs|eur|usd|gbp|руб|грн|лв)\.?"
 )
 _CELL = re.compile(

@@ -13,7 +13,7 @@ from clicklift.readers.headers import fold, listed, quoted
 from clicklift.readers.platforms.ads import AdReport, Dated, counted
 from clicklift.readers.platforms.columns import Chosen, Columns, find_columns, other_click_columns
 from clicklift.readers.platforms.dates import read_days
-from clicklift.readers.platforms.figures import find_mark, read_counts, read_spend
+from clicklift.readers.platforms.figures import find_mark, read_counts, read_spend, unknowns
 from clicklift.readers.platforms.grid import Grid, read_grid
 from clicklift.readers.platforms.naming import NO_NAME, Naming, name_ads
 from clicklift.readers.platforms.totals import EMPTY, Totals, find_totals
@@ -81,6 +81,10 @@ def read_report(
         checks=(
             _summary(grid, columns, naming, totals),
             *_warnings(grid, columns, naming, totals, currencies),
+            *(
+                Check("blank_cells", "warn", f"A missing figure is taken as zero: {place}.")
+                for place in unknowns(grid, columns, counts)
+            ),
         ),
     )
 

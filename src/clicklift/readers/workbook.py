@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from decimal import Decimal
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, NamedTuple
 
@@ -69,6 +70,8 @@ def cell_text(value: object) -> str:
     """Write a typed cell: 417.0 as 417, times as ISO, and an error as its code, such as #N/A."""
     if isinstance(value, str):
         return value
+    if isinstance(value, Decimal):
+        return cell_text(float(value)) if "." in str(value) else str(value)
     if isinstance(value, float):
         # Past 15 digits the rest are lost, and the exponent lets a reader of ids see that.
         return number_text(value) if abs(value) < _EXACT_BELOW else f"{value:.15E}"

@@ -9,7 +9,7 @@ import numpy as np
 
 from clicklift.errors import InputError
 from clicklift.readers.headers import fold, quoted
-from clicklift.readers.numbers import decimal_mark, read_numbers, readings
+from clicklift.readers.numbers import BLANKS, decimal_mark, read_numbers, readings
 from clicklift.readers.platforms.columns import Columns
 from clicklift.readers.platforms.grid import Grid
 from clicklift.values.arrays import Bools, Floats
@@ -49,8 +49,8 @@ def find_mark(grid: Grid, columns: Columns, given: str | None) -> str | None:
         raise InputError(f"decimal_mark is {given!r}. Give '.' or ','.")
     used = (columns.clicks, columns.impressions, columns.spend)
     text = "".join(chain.from_iterable(grid.columns[one] for one in used if one is not None))
-    if given or ("." not in text and "," not in text):
-        return given
+    if given or grid.mark or ("." not in text and "," not in text):
+        return given or grid.mark
     return decimal_mark(_witnesses(grid, columns)) or _mark_of_counts(grid, columns)
 
 
@@ -66,6 +66,22 @@ def _read(grid: Grid, column: int, mark: str | None) -> Floats:
     values = np.nan_to_num(read_numbers(grid.columns[column], place=place, mark=mark, flag=FLAG))
     _refuse_first(grid, column, values < 0, "It cannot be negative.")
     return values
+
+
+def unknowns(grid: Grid, columns: Columns, counts: Floats) -> list[str]:
+    """Name the blank cells that can hardly mean zero. Meta does leave zero clicks blank."""
+    found = []
+    for column in columns[:3]:
+        cells = [] if column is None else grid.columns[column]
+        clicks = column == columns.clicks
+        blanks = {cell for cell in set(cells) if cell.strip().casefold() in BLANKS}
+        blanks = {cell for cell in blanks if not clicks or any(map(str.isalpha, cell))}
+        if column is not None and blanks:
+            rows = np.flatnonzero(
+                np.array([c in blanks for c in cells]) & (counts[int(clicks)] > 0)
+            )
+            found += [f"{grid.place(rows[0], column)} ({len(rows):,} in all)" for _ in rows[:1]]
+    return found
 
 
 def read_counts(grid: Grid, column: int, mark: str | None) -> Floats:

@@ -18,6 +18,7 @@ from clicklift.readers.workbook import cell_text, is_workbook, read_workbook
 from clicklift.values.arrays import Bools
 
 MAX_MEGABYTES = 300  # after unpacking
+MAX_PARQUET_ROWS = 5_000_000
 _ROWS_AT_ONCE = 2_000
 _SENTENCE = re.compile(r"©|copyright|all rights|^#|^\S+ \S+ \S+ \S+ \S|^[^:]{1,30}: .", re.I)
 _TRAILER = re.compile(r"(?:generated|exported|downloaded|created|printed|end of|source)\b", re.I)
@@ -30,6 +31,7 @@ class Grid(NamedTuple):
     lines: Sequence[int]
     line_word: str = "line"
     notes: Sequence[str] = ()  # the lines below the table
+    mark: str | None = None  # the decimal mark, where the format fixes it
 
     def place(self, row: int, column: int) -> str:
         return f"{self.source}, {self.line_word} {self.lines[row]}: {quoted(self.header[column])}"
@@ -117,7 +119,7 @@ def _read_bytes(path: Path) -> bytes:
     try:
         with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
             data = bytes(file.read(MAX_MEGABYTES * 10**6 + 1))
-    except (OSError, EOFError, zlib.error) as error:
+    except (OSError, EOFError, ValueError, zlib.error) as error:
         raise InputError(
             f"Cannot read {path}: {getattr(error, 'strerror', 0) or error}."
         ) from error
@@ -186,10 +188,7 @@ def _typed_columns(source: Any) -> Mapping[Any, Any]:
 def _from_frame(frame: Any, source: str) -> Grid:
     typed = _typed_columns(frame)
     lists = [one.tolist() if hasattr(one, "tolist") else one for one in typed.values()]
-    if (
-        len({len(one) if isinstance(one, list | tuple | range) else -1 for one in lists} | set())
-        > 1
-    ):
+    if len({len(one) if isinstance(one, list | tuple | range) else -1 for one in lists}) > 1:
         raise InputError("The columns differ in length. Give one value a row in each.")
     if not lists or not isinstance(lists[0], list | tuple | range):
         raise InputError(f"{source.capitalize()} has no rows.")
@@ -198,8 +197,18 @@ def _from_frame(frame: Any, source: str) -> Grid:
     return grid.keep(np.array(list(map(any, zip(*columns, strict=True))), dtype=bool))
 
 
-def _from_parquet(path: Path) -> Grid:
-    raise NotImplementedError
+def _from_parquet(path: Path, is_header: IsHeader) -> Grid:
+    from clicklift.readers.engines import connect
+    from clicklift.readers.opening import open_table
+
+    with connect() as engine:
+        table = open_table(engine, path, is_header, "report")
+        texts = ", ".join(f"coalesce({column.text}, '')" for column in table.columns)
+        rows = engine.rows(f"SELECT {texts} FROM {table.sql} LIMIT {MAX_PARQUET_ROWS + 1}")
+    if len(rows) > MAX_PARQUET_ROWS:
+        raise InputError(f"{path} has over {MAX_PARQUET_ROWS:,} rows. Export fewer days.")
+    grid = _Body(str(path), table.header, "row").grid(enumerate(map(list, rows), 1))
+    return grid._replace(mark=".")
 
 
 def read_grid(source: StrPath | Any, is_header: IsHeader, sheet: str | None) -> Grid:
@@ -214,4 +223,4 @@ def read_grid(source: StrPath | Any, is_header: IsHeader, sheet: str | None) -> 
         raise InputError(f"--sheet is for .xlsx workbooks, and {path} is not one.")
     if path.suffix.lower() in {".xls", ".zip", ".ods", ".numbers", ".pdf"}:
         raise InputError(f"Cannot read {path}. Unpack it or save it as .xlsx or CSV.")
-    return _from_parquet(path) if path.suffix.lower() == ".parquet" else _from_text(path, is_header)
+    return (_from_parquet if path.suffix.lower() == ".parquet" else _from_text)(path, is_header)

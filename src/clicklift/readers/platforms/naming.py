@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple, TypeVar
+from unicodedata import normalize
 
 import numpy as np
 
@@ -25,8 +26,9 @@ class Naming(NamedTuple):
 
 
 def _tidy(cells: list[str]) -> list[str]:
-    """Names stay text: 007 is not 7. Only the spaces around them go."""
-    tidy = {cell: NO_NAME if cell.strip() in EMPTY else cell.strip() for cell in set(cells)}
+    """Names stay text: 007 is not 7. Only differences that nobody can see are dropped."""
+    tidy = {cell: " ".join(normalize("NFC", cell).replace("\0", "").split()) for cell in set(cells)}
+    tidy |= {cell: NO_NAME for cell, name in tidy.items() if name in EMPTY}
     return list(map(tidy.__getitem__, cells))
 
 

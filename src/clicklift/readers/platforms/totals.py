@@ -21,7 +21,7 @@ EMPTY = frozenset({"", "-", "--", "---", "–", "—"})
 
 _WORD = (
     r"(?:grand |sub-?|sous-|report )?tota(?:l|ls|le|li|les|is|ux|al)|(?:zwischen|gesamt)?summe"
-    r"|(?:ins)?gesamt(?:ergebnis|wert)?|eindtotaal|sum|summary|overall|合計|总计|итого"
+    r"|(?:ins)?gesamt(?:ergebnis|wert)?|eindtotaal|合計|总计|итого"
 )
 _HINT = re.compile(r"tota|sum|gesamt|overall|合計|总计|итого|^\s*(?:all|results from.*)\s*$", re.I)
 _LABEL = re.compile(rf"(?:{_WORD})(?:\s*(?P<stop>[:：(–—-])\s*|\s+|$)(?P<rest>.*)", re.I | re.S)
@@ -43,7 +43,7 @@ _ALIKE = 0.05  # a total's figures can differ this much from the sum, as ads com
 class _Kind(Enum):
     WHOLE = auto()  # Total: Account
     BARE = auto()  # Total
-    PREFIXED = auto()  # Total: Something
+    PREFIXED = auto()  # Total: Something, or Summary
     WORDED = auto()  # Total Care, or Kettles Total
     ALL = auto()  # a pivot table's All
     NAMELESS = auto()
@@ -58,6 +58,8 @@ def _kind(cell: str) -> _Kind | None:
     text = cell.strip()
     if text.casefold() == "all":
         return _Kind.ALL
+    if text.casefold() in ("sum", "summary", "overall"):
+        return _Kind.PREFIXED
     if re.fullmatch(r"results from \d+ .+", text, re.I):
         return _Kind.WHOLE
     if label := _LABEL.fullmatch(text):
@@ -86,7 +88,10 @@ class _Judge:
         others = [one for one in self.texts if one not in (columns.date, columns.currency)]
         self.names = columns.names or columns.by or others[:3]
         self.blanks: dict[int, Bools] = {}
-        self.ordinary = np.ones(counts.shape[1], dtype=bool)
+        self.described = [one for one in others if one not in self.names[:1]]
+        self.ordinary = np.ones(counts.shape[1], dtype=bool)  # the rows that a total would add up
+        self.unsuspected = self.ordinary.copy()
+        self.totals = ~self.ordinary
 
     def blank(self, column: int) -> Bools:
         if column not in self.blanks:
@@ -120,7 +125,7 @@ class _Judge:
         found = np.zeros(len(rows), dtype=bool)
         for column in self.texts:
             blank = self.blank(column)
-            if self.ordinary.any() and not blank[self.ordinary].any():
+            if self.unsuspected.any() and not blank[self.unsuspected].any():
                 found |= blank[rows]
         return found
 
@@ -170,23 +175,29 @@ class _Judge:
             return np.asarray(empty | alone | (undated & ~self.blank(self.date or 0).all()))
         unnamed, gaps = self.unnamed(rows, column), self.gaps(rows)
         if kind is _Kind.WORDED:
-            named_elsewhere = column not in self.names and bool(self.names)
+            named_elsewhere = column not in self.names[:1]
             return (unnamed & gaps & named_elsewhere) | self.add_up(rows, 1 if gaps.all() else 2)
         sure = unnamed & (gaps | (kind is _Kind.WHOLE))
-        if kind is _Kind.BARE and len(rows) == 1:
+        if kind is _Kind.PREFIXED:  # among the totals below the last ad
+            below = rows > np.flatnonzero(self.unsuspected).max(initial=0)
+            sure |= unnamed & below & self.totals[rows - 1]
+        filled_in = any(not self.blank(one)[rows[0]] for one in self.described if one != column)
+        if kind is _Kind.BARE and len(rows) == 1 and not filled_in:
             sure |= unnamed & self.frames(rows, labelled=True)
         return np.asarray(sure | (not sure.all() and self.add_up(rows, 1 if unnamed.all() else 2)))
 
 
 def find_totals(grid: Grid, columns: Columns, counts: Floats) -> Totals:
     """`counts` has a row of clicks and a row of impressions."""
-    judge, totals = _Judge(grid, columns, counts), np.zeros(counts.shape[1], dtype=bool)
+    judge = _Judge(grid, columns, counts)
+    totals = judge.totals
     # The clearest labels go first, and each suspect that is cleared counts as an ad from then on.
     order = [_Kind.WHOLE, _Kind.WORDED, _Kind.PREFIXED, _Kind.ALL, _Kind.BARE, _Kind.NAMELESS]
     suspects = sorted(judge.suspects(), key=lambda suspect: order.index(suspect[0]))
     pending = np.zeros(len(totals), dtype=np.int64)
     for kind, _, _, rows in suspects:
         pending[rows] += kind is not _Kind.WORDED
+        judge.unsuspected[rows] = False
     doubtful = []
     for kind, column, label, rows in suspects:
         judge.ordinary = (pending == 0) & ~totals

@@ -12,13 +12,21 @@ import numpy as np
 
 from clicklift.stats.rates.belief import Belief
 from clicklift.stats.rates.mixture import normalised
-from clicklift.stats.rates.series import VAGUEST, Drifts, Noisy, Observations, Panel, follow
+from clicklift.stats.rates.series import (
+    VAGUEST,
+    Drifts,
+    Followed,
+    Noisy,
+    Observations,
+    Panel,
+    follow,
+)
 from clicklift.values.arrays import Floats, Ints
 
 # A candidate is a size (one period's standard deviation) and the share of its variance that lasts.
 _LOG_SIZES = np.linspace(np.log(0.003), np.log(1.3), 16)
 _LASTING = np.array([0.002, 0.007, 0.02, 0.05, 0.12, 0.25, 0.45, 0.7, 0.95])
-_LASTING_PRIOR = np.array([0.05, 0.04, 0.06, 0.1, 0.15, 0.18, 0.17, 0.13, 0.12])
+_LASTING_PRIOR = np.array([0.04, 0.03, 0.04, 0.07, 0.11, 0.16, 0.18, 0.17, 0.2])
 _CANDIDATES = Drifts(
     np.outer(_LASTING, np.exp(2 * _LOG_SIZES)).reshape(-1, 1),
     np.outer(1 - _LASTING, np.exp(2 * _LOG_SIZES)).reshape(-1, 1),
@@ -28,6 +36,9 @@ _CENTRES = np.linspace(_LOG_SIZES[0], _LOG_SIZES[-2], 43)
 _SPREADS = np.array([0.2, 0.4, 0.7, 1.1])
 _SPREAD_PRIOR = np.array([0.3, 0.35, 0.25, 0.1])
 _PRIOR_WIDTH = 1.2  # of a log size, before any data: a factor of 7 either way at 90%
+# Shared drift comes in rare jumps, such as a change of bids, that a calm fortnight cannot rule out.
+# So its prior also holds one imagined period in which the level moved by this much.
+_IMAGINED_STEP = 0.035
 
 _MOST_ROWS = 30_000  # enough to learn the population; the rest are only followed
 _ADS_AT_ONCE = 4096
@@ -61,8 +72,15 @@ def _size_prior(log_sizes: Floats, usual: float) -> Floats:
     return np.asarray(-(((log_sizes - np.log(usual)) / _PRIOR_WIDTH) ** 2) / 2)
 
 
-def _period_effects(panel: Panel, seen: Observations) -> Noisy:
-    """Fit an effect to each ad and each period, so that a changing mix of ads is no drift."""
+def _imagined(drifts: Drifts, step: float = _IMAGINED_STEP) -> Floats:
+    return np.asarray(-(np.log(drifts.walk) + step**2 / drifts.walk) / 2)
+
+
+def _period_effects(panel: Panel, seen: Observations) -> tuple[Noisy, Floats]:
+    """Fit an effect to each ad and each period, so that a changing mix of ads is no drift.
+
+    Also return each ad's mean squared share in a period's effect.
+    """
     levels, effects = np.full(panel.ads, seen.overall()), np.zeros(len(panel.times))
     repeated = panel.periods_seen[panel.ad] > 1
     for step in range(24):
@@ -75,27 +93,34 @@ def _period_effects(panel: Panel, seen: Observations) -> Noisy:
         fitted += np.clip((by(weights * scores) - pull) / known, -1, 1)
     known = panel.by_period(weights * information) + 1e-6
     noise = (panel.by_period(weights**2 * information) + 1e-9) / known**2
-    return Noisy(effects, noise)
+    shares = weights * information / known[panel.period]
+    return Noisy(effects, noise), panel.by_ad(shares**2) / len(panel.times)
 
 
 def _shared(
-    panel: Panel, seen: Observations, start: Start, periods: float
+    times: Floats, effects: Noisy, own: Drifts, usual: float, periods: float
 ) -> tuple[Belief, Floats]:
-    """Return the shared effect to come, and its smoothed value in each past period."""
-    count = len(panel.times)
-    if (panel.periods_seen > 1).sum() < 2:
-        return Belief.certain(np.zeros(1)), np.zeros(count)
-    effects = _period_effects(panel, seen)
-    lone = Panel(np.zeros(count, dtype=np.int64), np.arange(count), panel.times, 1)
-    found = follow(lone, effects, _CANDIDATES, (0.0, VAGUEST), np.zeros(count))
-    prior = np.log(_LASTING_PRIOR)[:, None] + _size_prior(_LOG_SIZES, start.shared_size)
-    weights = normalised(found.log_likelihood + prior.reshape(-1, 1))
+    """Return the shared effect to come, and its smoothed value in each past period.
+
+    The periods' effects would move by `own` even if nothing were shared, as the average of the
+    ads' own drift. Only what goes beyond that is shared.
+    """
+    count = len(times)
+    lone = Panel(np.zeros(count, dtype=np.int64), np.arange(count), times, 1)
+    both = Drifts(_CANDIDATES.walk + own.walk, _CANDIDATES.jitter + own.jitter)
+    found = follow(lone, effects, both, (0.0, VAGUEST), np.zeros(count))
+    prior = np.log(_LASTING_PRIOR)[:, None] + _size_prior(_LOG_SIZES, usual)
+    weights = normalised(found.log_likelihood + prior.reshape(-1, 1) + _imagined(both))
     walk, jitter = (np.exp(np.sum(weights * np.log(part))) for part in _CANDIDATES)
-    elapsed = panel.times - panel.times[0]
-    covariance = VAGUEST + walk * np.minimum.outer(elapsed, elapsed) + jitter * np.eye(count)
-    smoothed = covariance @ np.linalg.solve(covariance + np.diag(effects.noise), effects.values)
-    variances = found.variance + _CANDIDATES.ahead(periods)
-    return Belief.of_mixture(weights, found.mean, variances), smoothed
+    elapsed = np.minimum.outer(times - times[0], times - times[0])
+    passing = np.diag(jitter + own.jitter + effects.noise)
+    pulls = np.linalg.solve(VAGUEST + (walk + own.walk) * elapsed + passing, effects.values)
+    lasting = (VAGUEST + walk * elapsed) @ pulls
+    # Each candidate leaves the level somewhere else, and is unsure of its own share of it.
+    share = _CANDIDATES.walk / both.walk
+    means = lasting[-1] + share * (found.mean - np.sum(weights * found.mean))
+    variances = share * found.variance + _CANDIDATES.ahead(periods)
+    return Belief.of_mixture(weights, means, variances), lasting + jitter * pulls
 
 
 class _Population:
@@ -134,14 +159,25 @@ def _sample(panel: Panel, information: Floats) -> Ints:
 
 def look_ahead(panel: Panel, seen: Observations, start: Start, periods: float) -> Outlook:
     """Forecast each ad's average level over the next `periods`."""
-    shared, offsets = _shared(panel, seen, start, periods)
-
-    def followed(ads: Ints, drifts: Drifts) -> tuple[Floats, Floats, Floats]:
-        part, rows = panel.of_ads(ads)
-        return follow(part, seen.take(rows), drifts, (start.mean, start.variance), offsets)
-
+    shared, offsets = Belief.certain(np.zeros(1)), np.zeros(len(panel.times))
     sample = _sample(panel, seen.slope(np.full(len(panel.ad), seen.overall()))[1])
-    population = _Population(followed(sample, _CANDIDATES)[2], start.own_size)
+
+    def followed(ads: Ints, drifts: Drifts) -> Followed:
+        part, rows = panel.of_ads(ads)
+        found = follow(part, seen.take(rows), drifts, (start.mean, start.variance), offsets)
+        if len(sample) == 1:  # its own drift holds the shared drift too
+            found.log_likelihood[:] += _imagined(drifts, 2 * _IMAGINED_STEP)
+        return found
+
+    learnt = followed(sample, _CANDIDATES)
+    population = _Population(learnt.log_likelihood, start.own_size)
+    if len(sample) > 1:
+        effects, shares = _period_effects(panel, seen)
+        weights = population.weigh(learnt.log_likelihood[population.candidates]) @ shares[sample]
+        weights *= shares.sum() / (shares[sample].sum() + 1e-300)
+        own = Drifts(*(weights @ part for part in _CANDIDATES.take(population.candidates)))
+        shared, offsets = _shared(panel.times, effects, own, start.shared_size, periods)
+        population = _Population(followed(sample, _CANDIDATES).log_likelihood, start.own_size)
     drifts, parts = _CANDIDATES.take(population.candidates), []
     for first in range(0, panel.ads, _ADS_AT_ONCE):
         ads = np.arange(first, min(first + _ADS_AT_ONCE, panel.ads))

@@ -14,6 +14,7 @@ MOST_PERIODS = 120  # older ones are taken together
 # One day's usual drift, of an ad's own and shared, before the report says otherwise.
 _RATE_SIZES = 0.12, 0.05
 _PRICE_SIZES = 0.08, 0.04
+_USUAL_SCATTER = 0.1
 
 
 class History(NamedTuple):
@@ -83,7 +84,7 @@ def _scatter(panel: Panel, log_prices: Floats, units: Floats) -> float:
     before, after = _neighbours(panel)
     steps, smallness = log_prices[after] - log_prices[before], 1 / units[after] + 1 / units[before]
     if not len(steps):
-        return 0.0
+        return _USUAL_SCATTER
     scatters, drifts = np.geomspace(1e-4, 10, 16), np.geomspace(1e-5, 1, 11)
 
     def misfit(scatter: float) -> float:

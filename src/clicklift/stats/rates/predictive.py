@@ -46,28 +46,37 @@ def click_quantiles(rates: Mixture, impressions: Floats, probabilities: Floats) 
     return np.minimum(found, impressions[:, None])
 
 
-def _ends(middle: Floats, first: Floats, second: Floats) -> Floats:
-    """Join the distances from a median to each end that two independent causes give."""
-    reach = np.hypot(first, second)
-    return np.column_stack([middle, middle - reach[:, 0], middle + reach[:, 1]])
+def _around(clicks: Floats, reach: Floats) -> tuple[Floats, Floats]:
+    """Return clicks and price factors at the medians, then around a circle of equal surprise.
+
+    Its radius is the interval's normal score. The least and greatest outcomes on it are close to
+    the outcome's own quantiles, and are exactly those where the price is fixed.
+    """
+    angles = np.linspace(0, 2 * np.pi, 48, endpoint=False)
+    across, up = np.append(0, np.cos(angles)).round(12), np.append(0, np.sin(angles))
+    middle, low, high = np.cbrt(clicks.T[..., None])  # a scale on which counts are nearly normal
+    roots = middle + np.abs(across) * (np.where(across < 0, low, high) - middle)
+    counts = roots * roots * roots
+    for at, known in zip((0, -1, 1), clicks.T, strict=True):
+        counts[:, across == at] = known[:, None]
+    return counts, np.exp(up * reach[:, None])
 
 
-def cost_interval(units: Floats, prices: Floats, reach: Floats) -> Floats:
-    """Multiply intervals of units by log-normal prices, whose ends are `reach` from their log."""
-    middle = np.maximum(units[:, :1], 1e-9)
-    moves = np.log(np.maximum(units[:, 1:], 1e-9) / middle)
-    factors = np.exp(_ends(np.zeros(len(units)), moves, reach[:, None]))
-    drifting = np.where(units > 0, middle * factors, 0)
-    return np.where(reach[:, None] > 0, drifting, units) * prices[:, None]
+def _ends(outcomes: Floats) -> Floats:
+    return np.column_stack([outcomes[:, 0], outcomes.min(axis=1), outcomes.max(axis=1)])
 
 
-def profit_interval(clicks: Floats, cost: Floats, value: Floats, cost_per_click: Floats) -> Floats:
-    """`cost_per_click` is what one more click adds to the cost: nothing if impressions are paid."""
-    moves = np.abs(clicks[:, 1:] - clicks[:, :1])
-    # What is left of the cost's spread, once the clicks' part is taken out, is the price's.
-    spread = np.abs(cost[:, 1:] - cost[:, :1])
-    by_price = np.sqrt(np.maximum(spread**2 - (moves * cost_per_click[:, None]) ** 2, 0))
-    by_price[by_price < 1e-6 * spread] = 0
-    margin = (value - cost_per_click)[:, None]
-    by_clicks = np.where(margin < 0, moves[:, ::-1], moves) * margin
-    return _ends(value * clicks[:, 0] - cost[:, 0], by_clicks, by_price[:, ::-1])
+def money_intervals(
+    clicks: Floats, per_click: Floats, flat: Floats, reach: Floats, values: Floats
+) -> tuple[Floats, Floats]:
+    """Return each ad's cost and profit, from its interval of clicks.
+
+    The cost is `per_click` for each click, plus `flat`. Both move with a log-normal price, whose
+    interval has its ends `reach` from the median of its log.
+    """
+    cost, profit = np.empty((2, *clicks.shape))
+    for part in blocks(len(clicks), 49):
+        counts, factors = _around(clicks[part], reach[part])
+        costs = (counts * per_click[part, None] + flat[part, None]) * factors
+        cost[part], profit[part] = _ends(costs), _ends(counts * values[part, None] - costs)
+    return cost, profit

@@ -53,6 +53,9 @@ class Observations(Protocol):
     def overall(self) -> float:
         """Return the level of all rows together."""
 
+    def lean(self) -> float:
+        """Return how far a belief's stated level lies above its mean, for each unit of variance."""
+
     def slope(self, levels: Floats) -> tuple[Floats, Floats]:
         """Return each row's score and information at these levels."""
 
@@ -71,6 +74,10 @@ class Clicks(NamedTuple):
 
     def overall(self) -> float:
         return float(special.logit((self.clicks.sum() + 0.5) / (self.impressions.sum() + 1)))
+
+    def lean(self) -> float:
+        """The level is the logit of the mean rate, which is not the mean of the logit."""
+        return float(-np.tanh(self.overall() / 2) / 2)
 
     def slope(self, levels: Floats) -> tuple[Floats, Floats]:
         rates = special.expit(levels)
@@ -95,6 +102,9 @@ class Noisy(NamedTuple):
 
     def overall(self) -> float:
         return float(self.values.mean())
+
+    def lean(self) -> float:
+        return 0
 
     def slope(self, levels: Floats) -> tuple[Floats, Floats]:
         return (self.values - levels) / self.noise, 1 / self.noise
@@ -135,6 +145,7 @@ def follow(
     shape = len(drifts.walk), panel.ads
     means, variances = np.full(shape, start[0]), np.full(shape, start[1])
     likelihoods, last_seen = np.zeros(shape), np.full(panel.ads, np.inf)
+    lean = seen.lean() if len(panel.ad) else 0
     edges = np.searchsorted(panel.period, np.arange(len(panel.times) + 1))
     for period, time in enumerate(panel.times):
         rows = slice(edges[period], edges[period + 1])
@@ -145,8 +156,9 @@ def follow(
         new_mean, new_variance, likelihood = seen.take(rows).update(mean, variance)
         # Only the lasting share of what was learnt carries over.
         share = lasting / variance
-        means[:, ads] += share * (new_mean - mean)
-        variances[:, ads] = lasting * (1 - share) + share * share * new_variance
+        learnt = share * (variance - new_variance)
+        means[:, ads] += share * (new_mean - mean) + lean * learnt * (1 - share)
+        variances[:, ads] = lasting - share * learnt
         likelihoods[:, ads] += likelihood
         last_seen[ads] = time
     idle = np.maximum(panel.times[-1] - last_seen, 0)

@@ -35,18 +35,12 @@ class Basket(NamedTuple):
 
 
 def for_total(outlook: Outlook, sizes: Floats) -> Outlook:
-    """Adapt the ads' own drift to a total in which they have these sizes.
-
-    The shared series was measured on these same ads, so it already holds the least variance that
-    an average of them can have. That much is taken out, or it would count twice.
-    """
+    """In a total of ads with these sizes, the doubt about each one's variance averages out."""
     own, shared = outlook
-    variances, shares = own.mean_variance, sizes / (sizes.sum() + 1e-300)
-    parts = shares**2 * variances + 1e-300
-    kept = max(1 - 1 / (1 / variances).sum() / parts.sum(), 0) if shared.variance.any() else 1
-    # Doubt about each ad's variance averages out too.
+    variances = own.mean_variance
+    parts = sizes**2 * variances + 1e-300
     doubt = own.doubt * np.sqrt(((parts / parts.sum()) ** 2).sum())
-    return Outlook(Belief(own.mean, kept * variances * np.exp(-(doubt**2) / 2), doubt), shared)
+    return Outlook(Belief(own.mean, variances * np.exp(-(doubt**2) / 2), doubt), shared)
 
 
 def _click_moments(basket: Basket) -> tuple[Floats, Floats, Floats]:

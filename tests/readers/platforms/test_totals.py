@@ -1,0 +1,72 @@
+import pytest
+
+NAME_ONLY = "Ad,Impressions,Clicks"
+WITH_STATUS = "Status,Ad,Impressions,Clicks"
+DAILY = "Day,Ad,Currency code,Impressions,Clicks"
+
+TOTALS = {
+    "bare": [NAME_ONLY, "A,100,1", "B,200,2", "Total,300,3"],
+    "bare, first": [NAME_ONLY, "TOTAL,300,3", "A,100,1", "B,200,2"],
+    "bare, above the sum": [NAME_ONLY, "A,100,1", "B,200,2", "Grand Total,900,9"],
+    "bare, in the middle": [NAME_ONLY, "B,200,2", "Total,300,3", "A,100,1"],
+    "translated": [NAME_ONLY, "A,100,1", "B,200,2", "Gesamtergebnis,300,3"],
+    "scopes": [NAME_ONLY, "A,100,1", "B,200,2", "Total: Search,40,0", "Total : compte,900,9"],
+    "unknown scope": [NAME_ONLY, "A,100,1", "B,200,2", "Total: Account,900,9", "Total: Pmax,7,0"],
+    "counted": [NAME_ONLY, "A,100,1", "B,200,2", "Total of 2 results,310,3"],
+    "old style": [NAME_ONLY, "A,100,1", "B,200,2", "Total - all campaigns,500,5"],
+    "in another column": [WITH_STATUS, "On,A,100,1", "On,B,200,2", "Total: Whatever, --,7,0"],
+    "in the name's column": [WITH_STATUS, "On,A,100,1", "On,B,200,2", " --,Total: Whatever,7,0"],
+    "unlabelled, first": [NAME_ONLY, ",300,3", "A,100,1", "B,200,2"],
+    "unlabelled, not the sum": [NAME_ONLY, ",340,4", "A,100,1", "B,200,2"],
+    "unlabelled, with dates": [
+        "Reporting starts,Ad name,Delivery,Impressions,Link clicks",
+        *["2026-03-02,,0,301,3", "2026-03-02,A,active,100,1", "2026-03-02,B,active,200,2"],
+    ],
+    "unlabelled, unknown name column": ["Title,Impr.,Clicks", ",300,3", "A,100,1", "B,200,2"],
+    "subtotals": [
+        "Campaign,Ad,Impressions,Clicks",
+        *["X,A,100,1", "X Total,,100,1", "Y,B,200,2", "Y Total,,200,2", "Grand Total,,300,3"],
+    ],
+    "pivot": [
+        "Ad name,Age,Impressions,Clicks",
+        *["A,All,100,1", "A,18-24,60,1", "A,25-34,40,0", "B,All,200,2", "B,18-24,200,2"],
+    ],
+    "each day": [
+        DAILY,
+        *["2026-03-02,A,USD,100,1", "2026-03-02,B,USD,90,1", "2026-03-03,B,USD,110,1"],
+        *["2026-03-02,Total,USD,190,2", "2026-03-03,Total,USD,110,1"],
+    ],
+}
+ADS = {
+    "worded": [NAME_ONLY, "A,100,1", "B,200,2", "Total Care,900,9"],
+    "worded, like its neighbour": [NAME_ONLY, "A,100,1", "Total Care,100,1"],
+    "ends in the word": [NAME_ONLY, "Colgate Total,900,9", "A,100,1"],
+    "no headline": ["Ad,Headline,Impr.,Clicks", "A,Boil,100,1", "Total Care,,900,9"],
+    "with a colon": [WITH_STATUS, "On,A,100,1", "On,Total: Care,900,9"],
+    "called Total": [WITH_STATUS, "On,A,100,1", "On,Total,20,1", "On,B,200,2"],
+    "called Total, and largest": [NAME_ONLY, "Total,900,9", "A,100,1", "B,200,2"],
+    "called Total, last, filled in": [WITH_STATUS, "On,A,100,1", "On,B,200,2", "On,Total,900,9"],
+    "called Summary": [NAME_ONLY, "A,100,1", "B,200,2", "Summary,900,9"],
+    "in a campaign called Total": ["Campaign,Ad,Impr.,Clicks", "X,A,100,1", "Total,B,100,1"],
+    "one coincidence": [NAME_ONLY, "A,1,0", "B,2,1", "Total Care,3,1", "A,5,0", "Total Care,9,2"],
+    "everyone": ["Ad,Gender,Impr.,Clicks", "A,All,100,1", "B,Men,100,1", "C,All,50,1"],
+    "nameless": [NAME_ONLY, "A,100,1", "B,200,2", ",50,1"],
+    "no names at all": ["Impressions,Clicks", "200,2", "100,1", "100,1"],
+    "alone": [NAME_ONLY, "Total,100,1"],
+}
+
+
+@pytest.mark.parametrize("case", TOTALS)
+def test_a_total_is_never_an_ad(read, case):
+    report = read(*TOTALS[case])
+    assert dict(zip(report.names, report.impressions, strict=True)) == {"A": 100, "B": 200}
+
+
+@pytest.mark.parametrize("case", ADS)
+def test_an_ad_is_never_a_total(read, case):
+    right = sum(int(row.split(",")[-2]) for row in ADS[case][1:])
+    assert read(*ADS[case]).impressions.sum() == right
+
+
+def test_an_ad_called_total_is_pointed_out(read):
+    assert "Kept as an ad: 'Total'" in read(*ADS["called Total"]).checks[1].message
