@@ -215,6 +215,12 @@ def test_lists_as_people_save_them(command, tmp_path, text, header, encoding, ne
     assert table(finished.out) == expected_table(ids, header)
 
 
+def test_a_symbol_in_utf_8_is_hashed_as_itself(command, tmp_path):
+    (tmp_path / "ids.csv").write_text("id\n€\n", encoding="utf-8")
+    finished = command("assign", tmp_path / "ids.csv", "--salt", "s")
+    assert table(finished.out) == expected_table(["€"], "id")
+
+
 def test_a_value_that_reads_like_a_header_drops_no_rows(command, tmp_path):
     (tmp_path / "ids.csv").write_text("id,role,country\n1,admin,DE\n2,user,ID\n")
     assert len(table(command("assign", tmp_path / "ids.csv", "--salt", "s").out)) == 3

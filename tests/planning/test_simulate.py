@@ -249,6 +249,7 @@ def test_a_test_with_no_events_is_written(tmp_path, form):
         ("--lift -2", "at least -1"),
         ("--lift 0.1 --clicker-lift 0 --non-clicker-lift 0", "Leave one out"),
         ("--lift -0.6 --segments 2", "Lower segment_spread"),
+        ("--clicker-lift 0 --baseline-ratio 1e300", "less extreme"),
         ("--users 1", "at least 2"),
         ("--users 2.5", "2.5"),
         ("users -o out --users 1000000000", "at most 200,000,000"),

@@ -26,6 +26,7 @@ def assign(
     json: bool = False,
     show_sql: bool = False,
     engine: Dialect | None = None,
+    memory_limit: str | None = None,
 ) -> int:
     """Put ids into arms by a salted hash, the same on every machine and in every release.
 
@@ -58,6 +59,8 @@ def assign(
         Print the same rule as an SQL expression, instead of the rows.
     engine
         The engine that --show-sql writes for, duckdb unless given.
+    memory_limit
+        The most memory for the engine, as 4GB. Very wide tables may need more than the default.
     """
     if not (ids or show_sql or json):
         raise InputError("Name a file of ids, or ask for the rule alone with --show-sql.")
@@ -71,6 +74,7 @@ def assign(
         enrolled_share=enrolled_share,
         user_id=user_id,
         no_header=no_header,
+        memory_limit=memory_limit,
     )
     # Rows pass through a file, so that a fault late in the input prints none of them.
     with TemporaryDirectory(prefix="clicklift-") as folder:
@@ -92,6 +96,6 @@ def _print_rows(path: Path) -> None:
     with path.open("rb") as file:
         if sys.stdout.isatty():
             for line in file:
-                print(clean(line.decode().rstrip("\n")))
+                print(clean(line.decode().rstrip("\n"), sys.maxsize))
         else:
             sys.stdout.buffer.writelines(iter(lambda: file.read(1 << 20), b""))

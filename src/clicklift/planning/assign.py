@@ -19,7 +19,7 @@ from clicklift.planning.id_lists import (
     open_ids,
     text_id_sql,
 )
-from clicklift.planning.writing import ENDINGS, copy_to
+from clicklift.planning.writing import ENDINGS, STREAMING_MEMORY, copy_to
 from clicklift.readers.engines import connect
 from clicklift.readers.headers import fold, quoted
 from clicklift.readers.opening import open_table
@@ -38,6 +38,7 @@ def assign(
     user_id: str | None = None,
     no_header: bool = False,
     output: StrPath | None = None,
+    memory_limit: str | None = None,
 ) -> Assignment:
     """Put each id into an arm, the same on every machine and in every release.
 
@@ -59,6 +60,8 @@ def assign(
     output
         A .csv, .csv.gz or .parquet file for the input's columns and `arm`. Without it, the
         result's `arms` holds the arms in row order.
+    memory_limit
+        The most memory for the engine, as 4GB. Very wide tables may need more than the default.
     """
     rule = Rule(salt, treatment_share, enrolled_share)
     result = Assignment(
@@ -73,7 +76,7 @@ def assign(
         return result
     if output is not None:
         _check_output(output, ids)
-    with connect() as engine:
+    with connect(memory_limit=memory_limit or STREAMING_MEMORY) as engine:
         id_list = open_ids(engine, ids, user_id, no_header=no_header)
         if output is None:
             arms, tally = _fetch(id_list, rule)

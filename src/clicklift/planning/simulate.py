@@ -24,7 +24,7 @@ from clicklift.planning.synthetic.folder import TRUTH, WrittenFile, checksum, re
 from clicklift.planning.synthetic.population import draw_population, segment_multipliers
 from clicklift.planning.synthetic.report import AdReport, draw_report
 from clicklift.planning.synthetic.scenario import Form, Format, Scenario
-from clicklift.planning.writing import copy_to
+from clicklift.planning.writing import STREAMING_MEMORY, copy_to
 from clicklift.readers.engines import connect
 from clicklift.values.counts import Counts
 from clicklift.values.options import DEFAULT_SEED, choice, random_seed
@@ -167,7 +167,7 @@ def _arguments(
 
 def _write(sheets: Iterable[tables.Sheet], folder: Path, format: Format) -> tuple[WrittenFile, ...]:
     files = []
-    with connect() as engine:
+    with connect(memory_limit=STREAMING_MEMORY) as engine:
         for sheet in sheets:
             path = folder / f"{sheet.name}.{format}"
             cast("Duck", engine).connection.register("sheet", sheet.arrays)

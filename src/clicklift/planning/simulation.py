@@ -1,11 +1,13 @@
 """What `simulate` returns, and saves as truth.json."""
 
+import sys
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from clicklift.planning.synthetic.folder import WrittenFile
 from clicklift.render.document import Column, Document, Row, Section, Table
 from clicklift.render.result import Result
+from clicklift.render.text import clean
 from clicklift.render.units import Unit, show
 from clicklift.values.checks import Check
 from clicklift.values.counts import Counts
@@ -113,4 +115,4 @@ class Simulation(Result):
 
     def __repr__(self) -> str:
         # Kept out of the document, whose lines are wrapped, so that it can be pasted.
-        return f"{super().__repr__()}\n\nNext, run:\n  {self.command}"
+        return f"{super().__repr__()}\n\nNext, run:\n  {clean(self.command, sys.maxsize)}"

@@ -49,6 +49,11 @@ class World(NamedTuple):
         ratio = positive(baseline_ratio, "baseline_ratio")
         base = fraction(conversion_rate, "conversion_rate") / (sizes[0] * ratio + sizes[1])
         weight = sizes[0] * ratio * base / float(conversion_rate)
+        if not 0 < weight < 1:
+            raise InputError(
+                f"A click_rate of {click_rate} and a baseline_ratio of {ratio:g} leave one group "
+                "with no conversions at all. Use less extreme values."
+            )
         lifts = _group_lifts(weight, lift, clicker_lift, non_clicker_lift)
         world = cls(
             Group(sizes[0], ratio * base, ratio * base * (1 + lifts[0])),

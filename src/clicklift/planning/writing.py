@@ -1,5 +1,6 @@
 """Writing a query's rows to a file, in order, through the embedded engine."""
 
+import os
 from pathlib import Path
 
 from clicklift.readers.engines.base import Engine
@@ -10,6 +11,8 @@ _FORMATS = {
     ".parquet": "FORMAT parquet",
 }
 ENDINGS = tuple(_FORMATS)
+# While it writes rows in order, DuckDB's memory grows up to whatever limit it has.
+STREAMING_MEMORY = f"{max(800, 200 * (os.cpu_count() or 1))}MB"
 
 
 def copy_to(engine: Engine, select: str, path: Path) -> int:
