@@ -69,7 +69,8 @@ def commands(folder: Path) -> Iterator[Comparison]:
     script = (
         "import pandas; from bayesian_testing.experiments import BinaryDataTest\n"
         f"ads, test = pandas.read_csv({str(small)!r}).rename(columns=str.lower), BinaryDataTest()\n"
-        "for ad in ads.itertuples(): test.add_variant_data_agg(str(ad[0]), ad.impressions, ad.clicks)\n"
+        "for ad in ads.itertuples():\n"
+        "    test.add_variant_data_agg(str(ad[0]), ad.impressions, ad.clicks)\n"
         "test.evaluate()"
     )
     ours, theirs, many, page = race(

@@ -31,6 +31,10 @@ def test_the_header_is_found_below_titles(delimiter, newline):
     assert layout == (delimiter, ["id", "arm"], 2, 1, newline)
 
 
+def test_values_in_a_single_column_stay_whole():
+    assert find_layout("arm\na|1\na,2\n", has_arm, "a.csv").delimiter == "\t"
+
+
 def test_a_declared_separator_is_used():
     assert find_layout("sep=~\nid~arm\n1~a\n", has_arm, "a.csv")[:3] == ("~", ["id", "arm"], 1)
 

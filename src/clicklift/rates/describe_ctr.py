@@ -73,7 +73,7 @@ def _table(result: "ClickRates", order: Ints) -> Table:
         *[("spend", "Spend", Unit.MONEY, False)] * (result.totals.spend is not None),
         ("raw_rate", "Raw rate", Unit.RATE, True),
         ("rate", "Click rate", Unit.RATE, True),
-        ("prob_best", "Is best", Unit.PROBABILITY, several),
+        ("prob_best", "Chance best", Unit.PROBABILITY, several),
         ("expected_loss", "Expected loss", Unit.RATE, several),
         *[("prob_beats_baseline", "Beats baseline", Unit.PROBABILITY, True)]
         * bool(result.baseline),
@@ -127,18 +127,19 @@ def _posterior_chart(result: "ClickRates", order: Ints) -> CurveChart:
     x = np.unique(np.concatenate([np.linspace(low, high, 120), *grids]))
     curves = [Curve(fit.report.names[ad], x, rates.density(x, n)) for n, ad in enumerate(top)]
     leader, lone = result.ads[int(top[0])], len(result.ads) == 1
+    whose = "the rate" if lone else f"“{leader.name}”"
     if lone:
-        curves = [curves[0]._replace(label="Posterior")]
+        curves = [curves[0]._replace(label="After the data (posterior)")]
     return CurveChart(
         name="posterior",
         title="What the data did to the prior" if lone else "The leading ads against the prior",
         description=(
             f"How likely each click rate is, before the data and after. With {_evidence(leader)}, "
-            f"“{leader.name}” is at {show(leader.rate, Unit.RATE)}."
+            f"{whose} is at {show(leader.rate, Unit.RATE)}."
         ),
         x=Axis("Click rate", Unit.RATE),
         y=None,
-        curves=[Curve("Prior", x, prior.density(x), role="context"), *curves],
+        curves=[Curve("Before the data (prior)", x, prior.density(x), role="context"), *curves],
         x_guides=[Guide(leader.raw_rate, "Raw rate")] if lone and leader.impressions else [],
     )
 

@@ -77,8 +77,9 @@ def _density(draws: Floats) -> tuple[Floats, Floats]:
     low, first, third, high = np.quantile(draws, [0.002, 0.25, 0.75, 0.995])
     span = high - low or abs(high) or 1
     start = low - span / 20
-    edges = np.linspace(max(start, 0) if low > 0 else start, high + span / 20, _BINS + 1)
-    width = max((third - first) / 8 / (edges[1] - edges[0]), 1.5)
+    edges = np.linspace(max(start, 0) if low >= 0 else start, high + span / 20, _BINS + 1)
+    few = len(np.unique(draws[:2000])) < 15
+    width = 1 if few else max((third - first) / 8 / (edges[1] - edges[0]), 1.5)
     kernel = np.exp(-((np.arange(1 - _BINS // 2, _BINS // 2) / width) ** 2) / 2)
     smoothed = np.convolve(np.histogram(draws, edges, density=True)[0], kernel, "same")
     return (edges[:-1] + edges[1:]) / 2, smoothed / kernel.sum()

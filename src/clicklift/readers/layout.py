@@ -98,7 +98,10 @@ def find_layout(text: str, is_header: IsHeader, source: str) -> Layout:
 
     def merit(delimiter: str) -> tuple[bool, bool, tuple[int, int]]:
         rows = tables[delimiter][starts[delimiter] :]
-        return is_header(rows[0]), len(rows[0]) > 1, _regularity(rows)
+        if len(rows[0]) > 1:
+            return is_header(rows[0]), True, _regularity(rows)
+        # Below a header of one cell, a separator in a value is part of the value.
+        return is_header(rows[0]), False, (-sum(len(row) > 1 for row in rows), 0)
 
     delimiter = max(delimiters, key=merit)
     start = starts[delimiter]

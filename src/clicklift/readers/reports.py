@@ -12,7 +12,7 @@ from clicklift.readers.columns.times import parse_order
 from clicklift.readers.headers import fold, listed, quoted
 from clicklift.readers.platforms.ads import AdReport, Dated, counted
 from clicklift.readers.platforms.columns import Chosen, Columns, find_columns, other_click_columns
-from clicklift.readers.platforms.dates import read_days
+from clicklift.readers.platforms.dates import is_date, read_days
 from clicklift.readers.platforms.figures import find_mark, read_counts, read_spend, unknowns
 from clicklift.readers.platforms.grid import Grid, read_grid
 from clicklift.readers.platforms.naming import NO_NAME, Naming, name_ads
@@ -118,7 +118,9 @@ def _days(
     except InputError as error:
         if named:
             raise
-        return None, str(error)
+        # These are German and Portuguese for a date, but other things in English.
+        doubtful = fold(grid.header[column]) in ("tag", "data")
+        return None, "" if doubtful and not any(map(is_date, distinct)) else str(error)
 
 
 def _summary(grid: Grid, columns: Columns, naming: Naming, totals: Totals) -> Check:

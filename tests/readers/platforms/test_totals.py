@@ -46,6 +46,8 @@ ADS = {
     "called Total": [WITH_STATUS, "On,A,100,1", "On,Total,20,1", "On,B,200,2"],
     "called Total, and largest": [NAME_ONLY, "Total,900,9", "A,100,1", "B,200,2"],
     "called Total, last, filled in": [WITH_STATUS, "On,A,100,1", "On,B,200,2", "On,Total,900,9"],
+    "called Total Results": [WITH_STATUS, "On,A,100,1", "On,Total Results,900,9"],
+    "worded like a footnote": ["Ad,Note,Impr.,Clicks", "A,,100,1", "Created for you,,900,9"],
     "called Summary": [NAME_ONLY, "A,100,1", "B,200,2", "Summary,900,9"],
     "in a campaign called Total": ["Campaign,Ad,Impr.,Clicks", "X,A,100,1", "Total,B,100,1"],
     "one coincidence": [NAME_ONLY, "A,1,0", "B,2,1", "Total Care,3,1", "A,5,0", "Total Care,9,2"],

@@ -65,7 +65,7 @@ def _readings(cell: str, year_first: bool) -> _Readings:
     numbers = list(map(int, parts))
     if months and 0 < len(parts) < 3:
         day = _with_month(months[-1], parts)  # the last, as Tuesday is `mar.` in Spanish
-    elif len(parts) == 1:
+    elif len(parts) == 1 and words in ([], ["day"]):
         day = _lone_number(parts[0])
     elif (
         len(parts) in (2, 3) and (year_first or len(parts[0]) == 4) and "w" not in text.lower()[4:6]
@@ -78,6 +78,10 @@ def _readings(cell: str, year_first: bool) -> _Readings:
     else:
         day = None
     return day, day
+
+
+def is_date(cell: str) -> bool:
+    return _readings(cell, year_first=False) != (None, None)
 
 
 def _choose(cells: list[str], both: list[_Readings], place: Callable[[str], str]) -> int:

@@ -66,7 +66,9 @@ class _Body:
         """A note is text with no figure beside it. So is an ad with only its name, or a cut row."""
         filled = [cell.strip() for cell in cells if cell.strip()]
         figures = [cell for cell in filled[1:] if not any(map(str.isalpha, cell))]
-        if len(filled) > 3 or (figures and not _TRAILER.match(filled[0])):
+        # `Generated March 2, 2026` has one figure, where its comma splits it.
+        dated = len(figures) == 1 and len(cells) < len(self.header) and _TRAILER.match(filled[0])
+        if len(filled) > 3 or (figures and not dated):
             return False
         if not any(map(str.isalpha, filled[0])):
             return False

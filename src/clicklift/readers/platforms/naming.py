@@ -37,6 +37,10 @@ def _group(keys: Sequence[Key]) -> tuple[list[Key], Ints]:
     return list(numbers), np.fromiter(map(numbers.__getitem__, keys), np.int64, len(keys))
 
 
+def _filled(grid: Grid, columns: list[int]) -> list[int]:
+    return [one for one in columns if any(cell.strip() not in EMPTY for cell in grid.columns[one])]
+
+
 def _by_columns(grid: Grid, by: list[int]) -> Naming:
     rule = " and ".join(quoted(grid.header[column]) for column in by)
     if len(by) == 1:
@@ -65,7 +69,7 @@ def _by_row(grid: Grid, columns: Columns) -> Naming:
     others = [position for position in range(len(grid.header)) if position not in used]
     worded = [one for one in others if any(map(str.isalpha, grid.columns[one][0]))]
     first = [0] if 0 in others and len(set(grid.columns[0])) == len(places) else []
-    column = next(iter([*columns.names, *first, *worded]), None)
+    column = next(iter([*_filled(grid, columns.names), *first, *worded]), None)
     if column is None:
         return Naming(places, ad, "row", named=False)
     names = _tidy(grid.columns[column])
@@ -76,8 +80,7 @@ def _by_row(grid: Grid, columns: Columns) -> Naming:
 def name_ads(grid: Grid, columns: Columns) -> Naming:
     if columns.by:
         return _by_columns(grid, columns.by)
-    found = [one for one in (columns.ad_id, columns.ad_name) if one is not None]
-    filled = [one for one in found if any(cell.strip() not in EMPTY for cell in grid.columns[one])]
+    filled = _filled(grid, [one for one in (columns.ad_id, columns.ad_name) if one is not None])
     if len(filled) == 2:
         return _by_id(grid, *filled)
     return _by_columns(grid, filled) if filled else _by_row(grid, columns)

@@ -72,7 +72,8 @@ def _kind(cell: str) -> _Kind | None:
 
 def _is_text(cells: list[str]) -> bool:
     """Words and dates describe a row. Rates and prices do not, and any ad can lack them."""
-    return any(re.search(r"[^\W\d]{4}|^[^\W\d]+$|\d[-/]\d", cell) for cell in cells[:200])
+    ends = cells[:100] + cells[-100:]
+    return any(re.search(r"[^\W\d]{4}|^[^\W\d]+$|\d[-/]\d", cell) for cell in ends)
 
 
 class _Judge:
@@ -86,8 +87,9 @@ class _Judge:
             if position not in figures and (position in described or _is_text(cells))
         ]
         others = [one for one in self.texts if one not in (columns.date, columns.currency)]
-        self.names = columns.names or columns.by or others[:3]
         self.blanks: dict[int, Bools] = {}
+        names = [one for one in columns.names or columns.by if not self.blank(one).all()]
+        self.names = names or others[:3]
         self.described = [one for one in others if one not in self.names[:1]]
         self.ordinary = np.ones(counts.shape[1], dtype=bool)  # the rows that a total would add up
         self.unsuspected = self.ordinary.copy()
@@ -177,11 +179,14 @@ class _Judge:
         if kind is _Kind.WORDED:
             named_elsewhere = column not in self.names[:1]
             return (unnamed & gaps & named_elsewhere) | self.add_up(rows, 1 if gaps.all() else 2)
-        sure = unnamed & (gaps | (kind is _Kind.WHOLE))
+        filled_in = any(not self.blank(one)[rows[0]] for one in self.described if one != column)
+        sure = unnamed & gaps
+        if kind is _Kind.WHOLE:  # though an ad can be called Total Results
+            colon = ":" in self.cells[column][rows[0]]
+            sure |= (unnamed & (colon or not filled_in)) | (gaps & colon)
         if kind is _Kind.PREFIXED:  # among the totals below the last ad
             below = rows > np.flatnonzero(self.unsuspected).max(initial=0)
             sure |= unnamed & below & self.totals[rows - 1]
-        filled_in = any(not self.blank(one)[rows[0]] for one in self.described if one != column)
         if kind is _Kind.BARE and len(rows) == 1 and not filled_in:
             sure |= unnamed & self.frames(rows, labelled=True)
         return np.asarray(sure | (not sure.all() and self.add_up(rows, 1 if unnamed.all() else 2)))

@@ -146,7 +146,8 @@ def _integrate(surface: _Surface, rows: _Rows) -> Mixture:
         # The last row stands for all larger sizes, whose density falls as size ** -0.5.
         masses[-1] *= 0.5 + 2 / (log_sizes[1] - log_sizes[0])
         masses /= masses.sum()
-    ads, across = len(surface.clicks), 15
+    ads = len(surface.clicks)
+    across = 41 if ads < 10 else 21
     if ads > 30:
         doubt = np.sqrt(masses @ (log_sizes - masses @ log_sizes) ** 2)
         down, across = (3, 2) if doubt < 0.15 or ads > 5000 else (5, 3) if ads > 300 else (7, 5)
