@@ -221,8 +221,9 @@ def test_a_symbol_in_utf_8_is_hashed_as_itself(command, tmp_path):
     assert table(finished.out) == expected_table(["€"], "id")
 
 
-def test_a_value_that_reads_like_a_header_drops_no_rows(command, tmp_path):
-    (tmp_path / "ids.csv").write_text("id,role,country\n1,admin,DE\n2,user,ID\n")
+@pytest.mark.parametrize("text", ["id,role,country\n1,admin,DE\n2,user,ID\n", "ann1\nuser\n"])
+def test_a_value_that_reads_like_a_header_drops_no_rows(command, tmp_path, text):
+    (tmp_path / "ids.csv").write_text(text)
     assert len(table(command("assign", tmp_path / "ids.csv", "--salt", "s").out)) == 3
 
 

@@ -20,6 +20,7 @@ from clicklift.planning.id_lists import (
     text_id_sql,
 )
 from clicklift.planning.writing import ENDINGS, STREAMING_MEMORY, copy_to
+from clicklift.readers.columns.ids import refuse_rounded
 from clicklift.readers.engines import connect
 from clicklift.readers.headers import fold, quoted
 from clicklift.readers.opening import open_table
@@ -96,7 +97,7 @@ def assign(
 
 
 def _check_output(output: StrPath, ids: Any) -> None:
-    if not str(output).lower().endswith(ENDINGS):
+    if not Path(output).resolve().name.lower().endswith(ENDINGS):
         raise InputError(f"Cannot write {output}. End its name with one of {', '.join(ENDINGS)}.")
     check_destination(output, input_files(ids))
 
@@ -108,7 +109,7 @@ def _assigned_sql(id_list: IdList, rule: Rule) -> str:
 
 
 def _fetch(id_list: IdList, rule: Rule) -> tuple[Texts, Counter[str]]:
-    id_list.refuse_rounded()
+    refuse_rounded(id_list.table, id_list.column)
     left_out = f"CASE WHEN {id_list.id_sql} IS NULL THEN '{_NO_ID}' ELSE '{_NOT_ENROLLED}' END"
     query = f"SELECT coalesce(arm, {left_out}) AS outcome FROM {_assigned_sql(id_list, rule)}"
     arms = id_list.table.engine.fetch(query)["outcome"].astype(object)
@@ -132,7 +133,7 @@ def _write(id_list: IdList, rule: Rule, path: Path) -> Counter[str]:
         table.engine, f"SELECT {', '.join(kept)}, arm FROM {_assigned_sql(id_list, rule)}", path
     )
     # Counting in the new file is quicker than hashing twice, and shows that it reads back.
-    written = open_table(table.engine, path, lambda row: True, "written")
+    written = open_table(table.engine, path, lambda row: row[-1:] == ["arm"], "written")
     ids, arm = written.columns[table.columns.index(id_list.column)], written.columns[-1]
     [(rows, assigned, treated, with_id, suspects)] = table.engine.rows(
         f"SELECT count(*), count({arm.sql}), count(*) FILTER ({arm.sql} = 'treatment'), "
@@ -140,7 +141,7 @@ def _write(id_list: IdList, rule: Rule, path: Path) -> Counter[str]:
         f"count(*) FILTER ({may_be_rounded(ids)}) FROM {written.sql}"
     )
     if suspects:
-        id_list.refuse_rounded()
+        refuse_rounded(id_list.table, id_list.column)
     tally = Counter({_NOT_ENROLLED: with_id - assigned, _NO_ID: rows - with_id})
     tally.update(treatment=treated, control=assigned - treated)
     return _require_ids(tally, id_list)

@@ -4,11 +4,11 @@ The digest is SHA-256 of the UTF-8 text `salt:id`, in lower-case hexadecimal. It
 digits choose the arm, and its next eight decide enrolment, so the two are independent.
 """
 
-import re
 from dataclasses import dataclass
 from typing import Literal, get_args
 
 from clicklift.errors import InputError
+from clicklift.readers.engines.quoting import duckdb_literal, spark_literal
 from clicklift.values.options import choice, fraction, number
 
 Dialect = Literal["duckdb", "spark"]
@@ -48,8 +48,9 @@ class Rule:
 
     def digest_sql(self, id_text: str, dialect: str) -> str:
         """Return SQL for the digest of an id, which is NULL if the id is."""
-        text = f"{_literal(self.salt + ':', dialect)} || {id_text}"
-        return f"sha256({text})" if dialect == "duckdb" else f"sha2({text}, 256)"
+        if dialect == "spark":
+            return f"sha2({spark_literal(self.salt + ':')} || {id_text}, 256)"
+        return f"sha256({duckdb_literal(self.salt + ':')} || {id_text})"
 
     def arm_sql(self, digest: str) -> str:
         """Return SQL for a digest's arm, or NULL if it is not enrolled."""
@@ -68,12 +69,6 @@ class Rule:
 def identifier(name: str, dialect: str) -> str:
     quote = "`" if dialect == "spark" else '"'
     return quote + name.replace(quote, quote * 2) + quote
-
-
-def _literal(text: str, dialect: str) -> str:
-    # Spark reads backslash escapes, and would substitute ${name} even within quotes.
-    inner = re.sub(r"['\\{]", r"\\\g<0>", text) if dialect == "spark" else text.replace("'", "''")
-    return f"'{inner}'"
 
 
 def id_text_sql(column: str) -> str:

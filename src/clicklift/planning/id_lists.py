@@ -23,9 +23,9 @@ from clicklift.readers.textfiles import TextFile, write_rows
 ID_COLUMN = "user_id"
 _FLAG = "--user-id"
 _NAMES = (*ID_NAMES, "id", "ids", "user_ids", "uuid", "guid", "email")
-# Words such as "user" and "ID" are also values, so in a wider row they do not prove it a header.
+# Words such as "user" and "ID" are also values, and would turn the rows above into a title.
 _SURE_NAMES = {fold(name) for name in _NAMES if "_" in name}
-_FOLDED_NAMES = set(map(fold, _NAMES))
+_SURE_NAMES_ALONE = {*_SURE_NAMES, "id", "ids", "uid", "uuid", "guid"}
 # One word with a digit or an @ in it, or a long hexadecimal one, names no column.
 _PLAINLY_AN_ID = r"[^ 0-9@]*[0-9@][^ ]*|[a-fA-F]{8,}"
 _FORMATTED_NUMBER = r"[0-9]+[.,]00?|[1-9][0-9]{0,2}([,.][0-9]{3})*"
@@ -36,16 +36,10 @@ class IdList(NamedTuple):
     column: Column
     id_sql: str  # the text that is hashed
 
-    def refuse_rounded(self) -> None:
-        """Look through every row for an id such as 1.23E+18. Opening looks only at the first."""
-        suspects = f"(SELECT * FROM {self.table.sql} WHERE {may_be_rounded(self.column)})"
-        ids(replace(self.table, sql=suspects), self.column, trim=False)
-
 
 def may_be_rounded(column: Column) -> str:
-    if column.kind is not Kind.TEXT:
-        return "false"
-    return f"{column.sql} LIKE '%+%' AND {column.sql} ILIKE '%e+%'"
+    """Return a quick test for an id such as 1.23E+18. Opening a list checks only its first rows."""
+    return f"{column.sql} LIKE '%+%'" if column.kind is Kind.TEXT else "false"
 
 
 def text_id_sql(column: Column) -> str:
@@ -66,7 +60,7 @@ class _Header(NamedTuple):
             return any(row)
         if self.user_id is not None:
             return fold(self.user_id) in cells
-        return not (_FOLDED_NAMES if len(cells) == 1 else _SURE_NAMES).isdisjoint(cells)
+        return not (_SURE_NAMES_ALONE if len(cells) == 1 else _SURE_NAMES).isdisjoint(cells)
 
     def default_header(self, row: list[str]) -> list[str] | None:
         if not any(row[1:]) and self.user_id is None:
@@ -169,7 +163,7 @@ def _id_column(table: Table, chosen: str | None) -> Column:
     if chosen is not None or len(named) != 1:
         return table.require(_FLAG, _NAMES, chosen)
     (column,) = named
-    is_named = table.delimiter is None or fold(column.name) in _FOLDED_NAMES
+    is_named = table.delimiter is None or fold(column.name) in map(fold, _NAMES)
     # A word above rows that are all plainly ids is their header.
     if is_named or _all_match(table, column, _PLAINLY_AN_ID):
         return column
