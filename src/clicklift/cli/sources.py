@@ -159,5 +159,5 @@ NO_SOURCES = Sources()
 
 
 def show_query(audit: "Audit") -> None:
-    """Print the SQL for --show-sql. It quotes the data's labels, which must not steer a terminal."""
+    """Print the SQL. It quotes the data's labels, which must not steer the terminal."""
     print(_CONTROL_CODE.sub("\ufffd", audit.sql), file=sys.stderr)

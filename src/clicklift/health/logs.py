@@ -51,12 +51,25 @@ def _attributed_feed(counts: Counts) -> Check:
     )
 
 
-def _unmatched_ids(audit: Audit) -> Check:
+def _strays(audit: Audit, counts: Counts) -> dict[str, tuple[int, int]]:
+    """Return, for each log, how many match no user in the test, and out of how many."""
+    found = {
+        log: (
+            audit.total(f"{log}_unmatched"),
+            audit.total(f"{log}_read") - audit.total(f"{log}_no_id"),
+        )
+        for log in ("clicks", "conversions")
+    }
+    if counts.cells is not None and counts.cells.exposed is not None:
+        strays, exposed = audit.total("unassigned"), counts.cells.users[counts.cells.exposed].sum()
+        found["users shown an ad"] = strays, strays + int(exposed)
+    return found
+
+
+def _unmatched_ids(audit: Audit, counts: Counts) -> Check:
     statuses: list[Status] = []
     parts = []
-    for log in ("impressions", "clicks", "conversions"):
-        strays = audit.total(f"{log}_unmatched")
-        rows = audit.total(f"{log}_read") - audit.total(f"{log}_no_id")
+    for log, (strays, rows) in _strays(audit, counts).items():
         if not strays:
             continue
         # A shop has customers outside any test, but each click follows one of the test's ads.
@@ -130,7 +143,7 @@ def log_checks(audit: Audit, counts: Counts) -> list[Check]:
     return [
         _both_arms(audit, counts),
         _attributed_feed(counts),
-        _unmatched_ids(audit),
+        _unmatched_ids(audit, counts),
         _date_overlap(audit),
         *_order_ids(audit),
         *_missing_values(audit),

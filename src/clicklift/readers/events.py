@@ -12,8 +12,9 @@ from clicklift.readers.columns.arms import as_texts
 from clicklift.readers.columns.instants import Clock
 from clicklift.readers.engines import EngineName, connect
 from clicklift.readers.engines.base import Column, Engine
+from clicklift.readers.logs.codes import LOGS, Fate
 from clicklift.readers.logs.columns import Log, Names, entry_segments, open_logs, require_one_event
-from clicklift.readers.logs.query import LOGS, Fate, Reduction
+from clicklift.readers.logs.query import reduction
 from clicklift.readers.logs.results import Results
 from clicklift.readers.logs.rows import Rules, plan_reading
 from clicklift.readers.tables import Doubt, with_second_look
@@ -132,10 +133,9 @@ def _reduce(
     thorough: bool,
 ) -> Counts:
     reading = plan_reading(logs, [c for c in segments.values() if c], rules, thorough)
-    reduction = Reduction(engine, reading, rules)
-    query = reduction.query()
+    query = reduction(engine, reading, rules)
     found = engine.fetch(*query)
-    source = reduction.entry.log.table.name
+    source = reading.entry.log.table.name
     if (found["fate"] == Fate.UNREADABLE).any():
         if not thorough:
             raise Doubt
@@ -143,7 +143,7 @@ def _reduce(
             rows.refuse_unreadable()
         raise InputError(f"{source} changed while it was read. Try again once it is complete.")
     require_few(len(found["n"]), source)
-    results = Results(reduction, found)
+    results = Results(reading, rules, found)
     results.require_finished_windows()
     cells = merged(results.cells(segments), source)
     return Counts.from_cells(cells, results.audit(engine.script(*query)))

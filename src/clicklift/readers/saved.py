@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +39,13 @@ def _cells(counts: Counts) -> Cells:
     )
 
 
+def _line(cells: Iterable[str]) -> str:
+    """The writer quotes a carriage return only if its own line end has one."""
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\r\n").writerow(cells)
+    return text.getvalue().removesuffix("\r\n")
+
+
 def table_columns(counts: Counts) -> dict[str, NDArray[Any]]:
     """Return the table's columns. Where they alone would not read back, two more repeat flags."""
     cells = _cells(counts)
@@ -50,9 +58,7 @@ def table_columns(counts: Counts) -> dict[str, NDArray[Any]]:
     if roles != ["control", "treatment"]:
         columns["control_arm"] = np.full(len(cells.arm), cells.arm_names[0], object)
     if cells.segments:
-        names = io.StringIO()
-        csv.writer(names).writerow(cells.segments)
-        columns["by"] = np.full(len(cells.arm), names.getvalue().removesuffix("\r\n"), object)
+        columns["by"] = np.full(len(cells.arm), _line(cells.segments), object)
     return columns
 
 
@@ -66,11 +72,8 @@ def _texts(values: NDArray[Any]) -> list[str]:
 def counts_csv(counts: Counts) -> str:
     """Return the table as CSV, with any name that a spreadsheet would evaluate made harmless."""
     columns = table_columns(counts)
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(map(protect, columns))
-    writer.writerows(zip(*map(_texts, columns.values()), strict=True))
-    return text.getvalue()
+    rows = [list(map(protect, columns)), *zip(*map(_texts, columns.values()), strict=True)]
+    return "".join(_line(row) + "\n" for row in rows)
 
 
 def _write_parquet(columns: dict[str, NDArray[Any]], path: Path) -> None:

@@ -28,7 +28,7 @@ def no_id(value: str, *, numeric: bool = False) -> str:
     if numeric:
         return f"coalesce({value} = 0, true)"
     return (
-        f"CASE WHEN length({value}) > 4 THEN {value} = '{_ZERO_GUID}' "
+        f"CASE WHEN bit_length({value}) > 32 THEN {value} = '{_ZERO_GUID}' "
         f"ELSE coalesce(lower({value}) IN ({_SHORT_NULLS}), true) END"
     )
 

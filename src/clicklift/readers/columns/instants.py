@@ -10,6 +10,7 @@ from clicklift.readers.engines.base import Column, Engine, Kind
 from clicklift.readers.tables import MOST_SHAPES, Table
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z| UTC|[-+]\d\d(:?\d\d)?)?")
+_ISO_LENGTH = len("2026-03-02T12:00:00")
 _MOST_SPELLINGS = 12
 
 
@@ -97,19 +98,15 @@ def _date_order(table: Table, column: Column, example: str) -> DateOrder:
 
 def _quick_iso(table: Table, column: Column, texts: Sequence[str], clock: Clock) -> str | None:
     """Most logs hold ISO text, which an engine reads ten times as fast as through a pattern."""
-    found = [_ISO.fullmatch(text) for text in texts]
-    quick = table.engine.iso_micros(column.text)
-    if quick is None or not found or not all(found):
+    found = [match for text in texts if (match := _ISO.fullmatch(text))]
+    naive, zoned = (table.engine.iso_micros(column.text, zoned=one) for one in (False, True))
+    if naive is None or not found or len(found) < len(texts):
         return None
-    if clock.zone == "UTC":
-        return f"CASE WHEN {column.text} LIKE '____-__-_____:%' THEN {quick} END"
-    zoned = {match[2] is not None for match in found if match}
-    has_zone = table.engine.matches(column.text, r".{19}(\.\d+)?(Z| UTC|[-+][\d:]+)")
-    if zoned == {True}:
-        return f"CASE WHEN {has_zone} THEN {quick} END"
-    has_none = table.engine.matches(column.text, r".{13}:\d\d:\d\d(\.\d+)?")
-    local = clock.instant(table.engine, quick)
-    return f"CASE WHEN {has_none} THEN {local} WHEN {has_zone} THEN {quick} END"
+    micros = clock.instant(table.engine, naive)
+    if any(match[2] for match in found):
+        micros = str(zoned) if clock.zone == "UTC" else f"coalesce({micros}, {zoned})"
+    # Anything shorter is a date, or is cut off.
+    return f"CASE WHEN bit_length({column.text}) >= {8 * _ISO_LENGTH} THEN {micros} END"
 
 
 def _surveyed(table: Table, column: Column, clock: Clock) -> Instants:

@@ -41,12 +41,20 @@ class Column(NamedTuple):
         return self.sql if self.kind is Kind.TEXT else f"CAST({self.sql} AS STRING)"
 
 
+class Reuse(Enum):
+    """How a step serves the steps that read it."""
+
+    NONE = auto()
+    STREAMED = auto()  # too large to keep: fed to all at once, or else read again
+    KEPT = auto()
+
+
 class Step(NamedTuple):
-    """A named part of a query. A shared one is computed once, however often it is read."""
+    """A named part of a query."""
 
     name: str
     sql: str
-    shared: bool = False
+    reuse: Reuse = Reuse.NONE
 
 
 class Malformed(InputError):
@@ -174,6 +182,9 @@ class Engine(ABC):
     @abstractmethod
     def to_local(self, instant: str, zone: str) -> str: ...
 
-    def iso_micros(self, text: str) -> str | None:
-        """A quick reading of ISO text in UTC or with an offset, if the engine has one."""
+    def iso_micros(self, text: str, *, zoned: bool) -> str | None:
+        """A quick reading of ISO times, if the engine has one. A time with no zone is in UTC.
+
+        Unless `zoned`, a time that has a zone gives NULL.
+        """
         return None

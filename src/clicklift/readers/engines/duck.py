@@ -16,6 +16,7 @@ from clicklift.readers.engines.base import (
     Fetched,
     Kind,
     Malformed,
+    Reuse,
     Step,
     columns_of,
 )
@@ -28,6 +29,8 @@ from clicklift.readers.textfiles import TextFile, by_layout, require_same_column
 # that fit the processor's cache, which takes a third less time even on two cores.
 _LEAST_THREADS = 3
 
+_NATIVE = ("pandas", "pyarrow")
+_UNREADABLE = (duckdb.InvalidInputException, duckdb.IOException, UnicodeDecodeError)
 _KINDS = {
     "VARCHAR": Kind.TEXT,
     "BOOLEAN": Kind.BOOLEAN,
@@ -56,6 +59,8 @@ class Duck(Engine):
         settings: dict[str, Any] = {
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
+            # Our joins put the small side on the right. A CSV's size would be guessed at 42 rows.
+            "disabled_optimizers": "join_order,build_side_probe_side",
             "enable_external_file_cache": False,
             "temp_directory": str(folder / "spill"),
             # Typed by a sample, a late 0.6 in a column of whole numbers would be rounded.
@@ -104,8 +109,11 @@ class Duck(Engine):
             return ClickliftError(
                 "The engine ran out of memory. Raise --memory-limit, or use --engine spark."
             )
+        if not isinstance(error, _UNREADABLE):
+            return ClickliftError(f"DuckDB could not finish: {cause}")
         file = next((line for line in text.splitlines() if line.startswith("  file = ")), "")
-        return Malformed(f"Cannot read the data: {cause}{file}. Is a file cut off or damaged?")
+        kind = Malformed if re.search("CSV|(?i:gzip|unicode)", text) else InputError
+        return kind(f"Cannot read the data: {cause}{file}. Is a file cut off or damaged?")
 
     def _fetch(self, sql: str, steps: Sequence[Step]) -> Fetched:
         with self.running():
@@ -220,21 +228,19 @@ class Duck(Engine):
         return f"regexp_replace({text}, {self.literal(pattern)}, {self.literal(template)}, 'g')"
 
     def micros(self, value: str, kind: Kind) -> str:
-        time = f"TRY_CAST({value} AS TIMESTAMP)" if kind is Kind.TEXT else value
-        return f"epoch_us({time})"
+        types = {Kind.TEXT: "TIMESTAMP", Kind.INSTANT: "TIMESTAMPTZ"}
+        return f"epoch_us({f'TRY_CAST({value} AS {types[kind]})' if kind in types else value})"
 
-    def iso_micros(self, text: str) -> str:
-        # A cast to TIMESTAMP would drop the offset.
-        return f"epoch_us(TRY_CAST({text} AS TIMESTAMPTZ))"
+    def iso_micros(self, text: str, *, zoned: bool) -> str:
+        # A cast to TIMESTAMP would drop an offset unseen. With a Z added, it fails.
+        time = text if zoned else f"{text} || 'Z'"
+        return f"epoch_us(TRY_CAST({time} AS TIMESTAMPTZ))"
 
     def to_utc(self, local: str, zone: str) -> str:
         return f"epoch_us(timezone({self.literal(zone)}, make_timestamp({local})))"
 
     def to_local(self, instant: str, zone: str) -> str:
         return f"epoch_us(timezone({self.literal(zone)}, make_timestamptz({instant})))"
-
-
-_NATIVE = ("pandas", "pyarrow")
 
 
 def _with_named_index(frame: Any) -> Any:
@@ -247,7 +253,7 @@ def _with_named_index(frame: Any) -> Any:
 
 def _with(sql: str, steps: Sequence[Step]) -> str:
     parts = [
-        f"{step.name} AS {'' if step.shared else 'NOT '}MATERIALIZED (\n{step.sql}\n)"
+        f"{step.name} AS {'NOT ' * (step.reuse is Reuse.NONE)}MATERIALIZED (\n{step.sql}\n)"
         for step in steps
     ]
     return "WITH " + ",\n".join(parts) + "\n" + sql if parts else sql

@@ -17,6 +17,7 @@ from clicklift.readers.engines.base import (
     Engine,
     Fetched,
     Kind,
+    Reuse,
     Step,
     columns_of,
     is_spark_frame,
@@ -75,12 +76,12 @@ class Spark(Engine):
         return self._prefix + name
 
     def _statements(self, sql: str, steps: Sequence[Step]) -> Iterator[tuple[Step | None, str]]:
-        """Spark computes a WITH part anew at each use, so a shared step becomes a cached view."""
+        """Spark computes a WITH part anew at each use, so a kept step becomes a cached view."""
         parts: list[str] = []
         for step in steps:
-            if step.shared:
+            if kept := step.reuse is Reuse.KEPT:
                 yield step, f"WITH {', '.join(parts)}\n{step.sql}" if parts else step.sql
-            body = f"SELECT * FROM {self._prefix}{step.name}" if step.shared else f"\n{step.sql}\n"
+            body = f"SELECT * FROM {self._prefix}{step.name}" if kept else f"\n{step.sql}\n"
             parts.append(f"{step.name} AS ({body})")
         yield None, f"WITH {', '.join(parts)}\n{sql}" if parts else sql
 
@@ -106,8 +107,8 @@ class Spark(Engine):
     def script(self, sql: str, steps: Sequence[Step] = ()) -> str:
         lines = [f"-- {view}: {about}" for view, about in self._views.items() if about]
         for step, statement in self._statements(sql, steps):
-            lines.append(f"CACHE TABLE {self._prefix}{step.name} AS\n" * bool(step) if step else "")
-            lines[-1] += statement + ";"
+            cache = f"CACHE TABLE {self._prefix}{step.name} AS\n" if step else ""
+            lines.append(f"{cache}{statement};")
         return "\n".join(lines)
 
     def _typed(

@@ -13,6 +13,12 @@ from typing import Any
 from clicklift.errors import ClickliftError, InputError, import_extra
 from clicklift.readers.engines.base import Malformed
 
+# Spark replaces a configuration that has no appender with its own.
+_NO_LOGGING = """rootLogger.level = off
+rootLogger.appenderRef.none.ref = none
+appender.none.type = Null
+appender.none.name = none
+"""
 _LEAST_MEMORY = 500 * 2**20  # Spark's own floor
 _LOCAL_MEMORY = 2 * 2**30  # the driver does all the work in local mode, and 1 GB is tight
 
@@ -64,7 +70,7 @@ def _settings(folder: Path, master: str | None, memory: int | None) -> dict[str,
 def _launching(folder: Path, home: Path, master: str | None) -> Iterator[None]:
     """Set what the JVM reads as it starts, and leave the process as it was found."""
     quiet = folder / "log4j2.properties"
-    quiet.write_text("rootLogger.level = off\n", encoding="utf-8")
+    quiet.write_text(_NO_LOGGING, encoding="utf-8")
     options = (
         f"{os.environ.get('SPARK_SUBMIT_OPTS', '')} -Dlog4j2.configurationFile={quiet.as_uri()}"
     )

@@ -8,19 +8,25 @@ import numpy as np
 
 from clicklift.errors import InputError
 from clicklift.readers.cells import SUMS, derived_segment
-from clicklift.readers.columns.times import show_time
+from clicklift.readers.columns.times import DAY, show_time
 from clicklift.readers.engines.base import Column, Fetched
 from clicklift.readers.headers import quoted
-from clicklift.readers.logs.query import LOGS, Fate, Part, Reduction
-from clicklift.readers.logs.rows import OTHER_ARM
+from clicklift.readers.logs.codes import CLICK, CONVERSION, LOGS, OTHER_ARM, UNREAD, Fate, Part
+from clicklift.readers.logs.query import CELL
+from clicklift.readers.logs.rows import Reading, Rules
 from clicklift.values.arrays import Bools
 from clicklift.values.audit import Audit, AuditLine, Span
 from clicklift.values.cells import Cells
 
 _USERS_LEFT_OUT = {
-    Fate.OTHER_ARM: ("other_arm", "Left out: in no arm that is compared"),
-    Fate.BORN_LATE: ("born_late", "Left out: cookie born after the start"),
-    Fate.UNFINISHED: ("unfinished", "Left out: window passes the end"),
+    Fate.UNMATCHED: ("unassigned", "shown an ad but never assigned"),
+    Fate.OTHER_ARM: ("other_arm", "in no arm that is compared"),
+    Fate.BORN_LATE: ("born_late", "cookie born after the start"),
+    Fate.UNFINISHED: ("unfinished", "window passes the end"),
+}
+_USERS_KEPT = {
+    "mixed": ("both_arms", "seen in more than one arm"),
+    "shown_early": ("shown_before_assignment", "shown the ad before assignment"),
 }
 _EVENT_FATES = {
     Fate.NO_ID: "with no user id",
@@ -33,25 +39,22 @@ _EVENT_FATES = {
     Fate.AFTER_WINDOW: "after the window",
     Fate.REFUND: "that are refunds",
 }
-_LEFT_OUT = list(_USERS_LEFT_OUT)
 
 
 class Results:
-    def __init__(self, reduction: Reduction, found: Fetched) -> None:
-        self.reduction, self.reading, self.rules = reduction, reduction.reading, reduction.rules
+    def __init__(self, reading: Reading, rules: Rules, found: Fetched) -> None:
+        self.reading, self.rules = reading, rules
         self.users, self.outcomes, self.events = (
             {name: column[found["part"] == part] for name, column in found.items()} for part in Part
         )
         self.kept = self.users["fate"] == Fate.KEPT
-        orders = (self.events["log"] == LOGS.index("conversions")) & (self.events["n"] > 0)
+        orders = self.events["log"] == CONVERSION
         fates = set(self.events["fate"][orders].tolist())
         # A value column that is empty throughout says nothing about revenue.
         self.valued = self.reading.logs["conversions"].log.value is not None and (
             Fate.KEPT in fates or Fate.NO_VALUE not in fates
         )
-        self.data_end = int(
-            max(part["last_time"].max(initial=0) for part in (self.users, self.events))
-        )
+        self.data_end = int(self.events["last_time"].max(initial=0))
 
     def require_finished_windows(self) -> None:
         unfinished = self.users["fate"] == Fate.UNFINISHED
@@ -67,7 +70,7 @@ class Results:
         """Everyone counts as having done nothing, less those who did something, plus their rows."""
         active = self.outcomes
         moved = {name: np.zeros_like(column) for name, column in active.items()}
-        moved |= {name: active[name] for name in ("arm", "segment", "entry_day", "exposed")}
+        moved |= {name: active[name] for name in CELL}
         moved["n"] = -active["n"]
         rows = {n: np.concatenate([self.users[n][self.kept], moved[n], active[n]]) for n in active}
         converted = rows["orders"] > 0
@@ -80,7 +83,7 @@ class Results:
             users=rows["n"].astype(np.int64),
             converted=converted,
             clicked=rows["clicked"] > 0 if "clicks" in self.reading.logs else None,
-            exposed=rows["exposed"] > 0 if self.reduction.exposure else None,
+            exposed=rows["exposed"] > 0 if self.reading.exposure else None,
             converted_before=rows["converted_before"] > 0,
             entry_day=rows["entry_day"].astype("datetime64[D]"),
             conversion_day=np.where(
@@ -98,49 +101,34 @@ class Results:
     def _user_lines(self) -> Iterator[AuditLine]:
         users = self.users
         for fate, (rule, description) in _USERS_LEFT_OUT.items():
-            yield AuditLine(rule, description, "users", *_by_arm(users, users["fate"] == fate))
-        for rule, flag, description in (
-            ("both_arms", "mixed", "Kept, though seen in more than one arm"),
-            (
-                "shown_before_assignment",
-                "shown_early",
-                "Kept, though shown the ad before assignment",
-            ),
-        ):
-            yield AuditLine(
-                rule, description, "users", *_by_arm(users, self.kept & (users[flag] > 0))
-            )
-
-    def _entry_lines(self, log: str) -> Iterator[AuditLine]:
-        fates = self.users["fate"]
-        for rule, description, chosen in (
-            ("read", "read", fates >= 0),
-            ("no_id", _EVENT_FATES[Fate.NO_ID], fates == Fate.NO_ID),
-            ("unmatched", _EVENT_FATES[Fate.UNMATCHED], fates == Fate.UNMATCHED),
-            ("user_left_out", _EVENT_FATES[Fate.USER_LEFT_OUT], np.isin(fates, _LEFT_OUT)),
-        ):
-            sums = [int(self.users[f"{log}_{side}"][chosen].sum()) for side in self.reduction.sides]
-            yield AuditLine(f"{log}_{rule}", f"{log.capitalize()} {description}", "events", *sums)
+            sums = _by_arm(users, users["fate"] == fate)
+            sums = (0, 0, sum(sums)) if fate is Fate.UNMATCHED else sums
+            yield AuditLine(rule, f"Left out: {description}", "users", *sums)
+        for flag, (rule, description) in _USERS_KEPT.items():
+            sums = _by_arm(users, self.kept & (users[flag] > 0))
+            yield AuditLine(rule, f"Kept: {description}", "users", *sums)
 
     def _event_lines(self, log: str) -> Iterator[AuditLine]:
-        events, title = self.events, log.capitalize()
-        own = events["log"] == LOGS.index(log)
-        yield AuditLine(f"{log}_read", f"{title} read", "events", *_by_arm(events, own))
+        fates, own = self.events["fate"], self.events["log"] == LOGS.index(log)
+
+        def line(rule: str, description: str, chosen: Bools) -> AuditLine:
+            sums = _by_arm(self.events, own & chosen)
+            return AuditLine(rule, f"{log.capitalize()} {description}", "events", *sums)
+
+        yield line(f"{log}_read", "read", own)
         for fate, description in _EVENT_FATES.items():
-            sums = _by_arm(events, own & (events["fate"] == fate))
-            yield AuditLine(f"{log}_{fate.name.lower()}", f"{title} {description}", "events", *sums)
-        sums = _by_arm(events, own & (events["fate"] <= Fate.NO_VALUE))
-        yield AuditLine(f"{log}_counted", f"{title} in a window", "events", *sums)
+            yield line(f"{log}_{fate.name.lower()}", description, fates == fate)
+        if log in LOGS[CLICK:]:
+            yield line(f"{log}_counted", "in a window", fates <= Fate.NO_VALUE)
         if self.valued:
-            sums = _by_arm(events, own & (events["fate"] == Fate.NO_VALUE))
-            yield AuditLine("no_value", "Counted with no value", "events", *sums)
+            yield line("no_value", "in a window, with no value", fates == Fate.NO_VALUE)
 
     def _spans(self) -> Iterator[Span]:
         rules, entries = self.rules, self.users["first_time"][self.kept]
         closes = rules.end or self.data_end
         if rules.window:
             last_day = int(self.users["entry_day"][self.kept].max())
-            closes = min(closes, (last_day + 1) * 86_400_000_000 + rules.window)
+            closes = min(closes, (last_day + 1) * DAY + rules.window)
         yield Span("windows", show_time(int(entries.min())), show_time(closes))
         for log in ("clicks", "conversions"):
             own = (self.events["log"] == LOGS.index(log)) & (self.events["first_time"] > 0)
@@ -149,10 +137,10 @@ class Results:
                 yield Span(log, show_time(int(first.min())), show_time(int(last.max())))
 
     def _notes(self) -> Iterator[str]:
-        rules, logs, entry = self.rules, self.reading.logs, self.reduction.entry.log
-        if self.reduction.open_ended:
+        rules, logs, entry = self.rules, self.reading.logs, self.reading.entry.log
+        if rules.open_ended:
             yield f"The data was taken to end at its latest event, {show_time(self.data_end)}."
-        if self.reduction.next_midnight:
+        if self.reading.next_midnight:
             dated = entry.name if logs[entry.name].dates else "conversions"
             yield (
                 f"The {dated} have dates with no time of day, so the order of events on the day of "
@@ -168,7 +156,7 @@ class Results:
     def audit(self, sql: str) -> Audit:
         lines = list(self._user_lines())
         for log in self.reading.logs:
-            lines += self._entry_lines(log) if log in LOGS[:2] else self._event_lines(log)
+            lines += self._event_lines(log)
         return Audit(
             lines=tuple(line for line in lines if line.total),
             notes=tuple(self._notes()),
@@ -180,5 +168,8 @@ class Results:
 
 def _by_arm(rows: Fetched, chosen: Bools) -> tuple[int, int, int]:
     arm, count = rows["arm"][chosen], rows["n"][chosen]
-    control, no_arm = int(count[arm == 0].sum()), int(count[arm >= OTHER_ARM].sum())
+    control, no_arm = (
+        int(count[arm == 0].sum()),
+        int(count[np.isin(arm, (OTHER_ARM, UNREAD))].sum()),
+    )
     return control, int(count.sum()) - control - no_arm, no_arm

@@ -14,12 +14,10 @@ from clicklift.readers.columns.instants import Clock, Instants, instants, plausi
 from clicklift.readers.columns.segments import segment_name, segment_values, too_many
 from clicklift.readers.engines.base import Column, Kind
 from clicklift.readers.headers import listed
+from clicklift.readers.logs.codes import ANY_TREATMENT, CLICK, LOGS, OTHER_ARM, UNREAD, select
 from clicklift.readers.logs.columns import ASK_FOR_ASSIGNMENTS, Log
 from clicklift.readers.tables import Table
 from clicklift.values.cells import MAX_SEGMENTS
-
-# Arm codes beyond the arms' own. All codes are bits of one 64-bit integer.
-OTHER_ARM, ANY_TREATMENT, UNREAD = 60, 61, 62
 
 _ENOUGH_MIDNIGHTS = 20
 _SEEN_OFTEN = 10
@@ -33,6 +31,11 @@ class Rules:
     clock: Clock
     control_arm: str | None
     treatment_arms: Sequence[str]
+
+    @property
+    def open_ended(self) -> bool:
+        """Whether windows must finish by the latest event, which is yet to be found."""
+        return self.window is not None and self.end is None
 
 
 class Suspect(NamedTuple):
@@ -56,6 +59,16 @@ class Rows:
     columns: Mapping[str, str]
     suspects: Sequence[Suspect]
 
+    def select(self, numeric_id: bool, others: Mapping[str, str]) -> str:
+        """Select the id, the time and some other columns, each with its value if it is absent."""
+        identity = self.id if self.numeric_id == numeric_id else f"CAST({self.id} AS STRING)"
+        return select(
+            self.source,
+            f"{LOGS.index(self.log.name)} AS log, {identity} AS id",
+            f"{self.time} AS raw",
+            *(f"{self.columns.get(name, absent)} AS {name}" for name, absent in others.items()),
+        )
+
     def refuse_unreadable(self) -> None:
         somebody = f"NOT ({no_id(self.id, numeric=self.numeric_id)})"
         for column, condition, fix in self.suspects:
@@ -66,8 +79,27 @@ class Reading(NamedTuple):
     logs: dict[str, Rows]  # the first is the one through which users enter
     arms: Arms
     segments: list[tuple[str, ...]]  # by code
-    other_arms: bool
     trimmed: bool
+
+    @property
+    def large(self) -> list[Rows]:
+        return [rows for name, rows in self.logs.items() if name in LOGS[:CLICK]]
+
+    @property
+    def small(self) -> list[Rows]:
+        return [rows for name, rows in self.logs.items() if name in LOGS[CLICK:]]
+
+    @property
+    def entry(self) -> Rows:
+        return self.large[0]
+
+    @property
+    def exposure(self) -> bool:
+        return len(self.large) == 2
+
+    @property
+    def next_midnight(self) -> bool:
+        return self.entry.dates or self.logs["conversions"].dates
 
 
 def _instants(log: Log, column: Column, clock: Clock, thorough: bool) -> tuple[Instants, Suspect]:
@@ -235,4 +267,4 @@ def plan_reading(
     if not orders.dates and _midnights(orders, rules.clock) >= _ENOUGH_MIDNIGHTS:
         orders = replace(orders, dates=not _midnights(rows, rules.clock))
     found["conversions"] = orders
-    return Reading(found, arms, names, arms.picked or OTHER_ARM in codes.values(), thorough)
+    return Reading(found, arms, names, thorough)

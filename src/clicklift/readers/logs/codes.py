@@ -1,0 +1,56 @@
+"""The small integers that stand for logs, arms and fates in the reduction, and its SQL phrases."""
+
+from collections.abc import Iterable
+from enum import IntEnum
+
+LOGS = ("assignments", "impressions", "clicks", "conversions")
+ASSIGNMENT, IMPRESSION, CLICK, CONVERSION = range(len(LOGS))
+
+# An arm's code is its position, the control's being 0. These three come after any real arm.
+ARM_BITS = 6
+OTHER_ARM, ANY_TREATMENT, UNREAD = 61, 62, 63
+
+
+class Part(IntEnum):
+    """The kinds of row in the result."""
+
+    USERS = 0  # every user, by what was known at entry
+    OUTCOMES = 1  # those of them who clicked or converted
+    EVENTS = 2  # every row of every log
+
+
+class Fate(IntEnum):
+    """What became of a user or an event. Events up to BEFORE_ENTRY tell something of their user."""
+
+    KEPT = 0
+    NO_VALUE = 1
+    REFUND = 2
+    BEFORE_ENTRY = 3
+    NO_ID = 4
+    UNREADABLE = 5
+    UNMATCHED = 6
+    OTHER_ARM = 7
+    BORN_LATE = 8
+    UNFINISHED = 9
+    USER_LEFT_OUT = 10
+    REPEATED = 11
+    ORDER_OF_ANOTHER = 12
+    ON_ENTRY_DAY = 13
+    AFTER_WINDOW = 14
+
+
+def select(source: str, *columns: str) -> str:
+    return "  SELECT " + ",\n    ".join(columns) + f"\n  FROM {source}"
+
+
+def union(selects: Iterable[str]) -> str:
+    return "\n  UNION ALL\n".join(selects)
+
+
+def first_fate(cases: Iterable[tuple[str, Fate]]) -> str:
+    whens = "".join(f"\n      WHEN {when} THEN {fate:d} /* {fate.name} */" for when, fate in cases)
+    return f"CASE{whens}\n      ELSE {Fate.KEPT:d} END"
+
+
+def flag(condition: str) -> str:
+    return f"CASE WHEN {condition} THEN 1 ELSE 0 END"

@@ -1,0 +1,63 @@
+import json
+
+import pytest
+
+USERS = "arm,converted\ncontrol,0\ncontrol,0\ntreatment,1\n"
+COUNTS = "arm,converted,users\ncontrol,0,2\ntreatment,1,1\n"
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "users.csv").write_text(USERS)
+    return tmp_path
+
+
+def test_standard_output_holds_the_table_alone(command):
+    finished = command("counts", "users.csv", "--show-sql")
+    assert (finished.status, finished.out) == (0, COUNTS)
+    assert "GROUP BY" in finished.err
+    assert "0 of 2 control users converted" in finished.err
+
+
+def test_files(command, folder):
+    assert (
+        command("counts", "users.csv", "-o", "c.csv", "-o", "c.parquet", "-o", "c.json").status == 0
+    )
+    assert (folder / "c.csv").read_text() == command("counts", "c.parquet").out == COUNTS
+    written = json.loads((folder / "c.json").read_text())
+    assert written == command("counts", "users.csv", "--json").json
+    assert (written["schema"], written["checks"]) == (1, [])
+
+
+def test_a_failed_check_still_writes_the_table(command, data, folder):
+    logs = [
+        "--impressions",
+        data / "logs/impressions.csv",
+        "--conversions",
+        data / "logs/conversions.csv",
+    ]
+    assert command("counts", *logs, "-o", "c.csv").status == 1
+    direct, saved = command("analyze", *logs, "--json"), command("analyze", "c.csv", "--json")
+    assert saved.json["campaign"] == direct.json["campaign"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("", "Give either a user table, or logs"),
+        ("users.csv --clicks users.csv", "Give either a user table, or logs"),
+        ("--impressions users.csv", "Logs need --conversions"),
+        ("users.csv --window 7d", "--window is for logs only"),
+        ("users.csv -o users.csv", "is also an input"),
+        ("*.csv -o users.csv", "is also an input"),
+        ("users.csv -o counts.html", ".csv or .parquet"),
+        ("users.csv --engine duckdb --master local", "--master needs the Spark engine"),
+        ("users.csv --memory-limit lots", "--memory-limit is 'lots'"),
+    ],
+)
+def test_bad_flags(command, folder, arguments, message):
+    finished = command("counts", *arguments.split())
+    assert (finished.status, finished.out) == (2, "")
+    assert message in finished.err
+    assert (folder / "users.csv").read_text() == USERS

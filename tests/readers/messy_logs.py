@@ -1,0 +1,195 @@
+"""Random messy logs, and the rules for counting them stated in plain Python."""
+
+import csv
+import datetime as dt
+import random
+from collections import Counter, defaultdict
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+HOUR = dt.timedelta(hours=1)
+TICK = dt.timedelta(microseconds=1)
+NOBODY = ["", "0", "null", "NULL", "00000000-0000-0000-0000-000000000000"]
+# Clocks in New York go forward on 8 March, and back on 1 November.
+STARTS = [dt.datetime(2026, 3, 5, tzinfo=dt.UTC), dt.datetime(2026, 10, 29, tzinfo=dt.UTC)]
+
+
+def make(seed):
+    """Return logs as lists of rows, and options. Times fall on and beside the windows' edges."""
+    rng = random.Random(seed)
+    origin = rng.choice(STARTS)
+    ids = ["7", "007", "it's", "${x}", *(f"u{n}" for n in range(30))]
+    arms = ["control", "treatment_a", "treatment_b"][: rng.choice([2, 3])]
+    own = {user: arms[position % len(arms)] for position, user in enumerate(ids)}
+
+    def when(first=0, last=12):
+        return origin + 12 * HOUR * rng.randint(first, last) + rng.choice([0, 0, 0, -1, 1]) * TICK
+
+    def entry(user, time):
+        arm = own.get(user) if user in own and rng.random() < 0.9 else rng.choice(arms)
+        device = rng.choice(["phone", " phone", "=desk'", ""])
+        return {
+            "user_id": user,
+            "timestamp": time,
+            "arm": arm,
+            "device": device,
+            "birth": births[user],
+        }
+
+    def anyone():
+        return rng.choice([*ids, *NOBODY, "stranger"])
+
+    births = defaultdict(lambda: when(-12, 2))
+    entries = [entry(user, when(0, 6)) for user in ids] + [
+        entry(anyone(), when()) for _ in range(30)
+    ]
+    for position, arm in enumerate(arms):  # no rule can empty an arm
+        births[f"sure{position}"] = origin - HOUR
+        entries.append(entry(f"sure{position}", origin) | {"arm": arm})
+    logs = {"impressions": entries}
+    if rng.random() < 0.5:
+        shown = [entry(rng.choice([anyone(), "unassigned"]), when()) for _ in range(40)]
+        logs = {"assignments": entries, "impressions": shown}
+    logs["clicks"] = [{"user_id": anyone(), "timestamp": when(-1)} for _ in range(40)]
+    logs["conversions"] = [
+        {
+            "user_id": anyone(),
+            "timestamp": when(-3),
+            "value": rng.choice([10, 12.5, 99.75, 0, -10, None]),
+            "order_id": rng.choice(["", f"o{rng.randint(1, 60)}"]),
+        }
+        for _ in range(80)
+    ]
+    logs["conversions"].append(
+        {"user_id": "sure0", "timestamp": origin + 30 * HOUR, "value": 5, "order_id": ""}
+    )
+    options = {
+        "window": rng.choice([None, 48 * HOUR, 72 * HOUR]),
+        "start": rng.choice([None, origin + rng.choice([0, 12]) * HOUR]),
+        "end": rng.choice([None, origin + 120 * HOUR]),
+        "timezone": rng.choice(["UTC", "America/New_York"]),
+        "by": rng.choice([None, "device"]),
+    }
+    if rng.random() < 0.25:
+        for row in logs["conversions"]:
+            row["timestamp"] = row["timestamp"].astimezone(ZoneInfo(options["timezone"])).date()
+    for rows in logs.values():
+        rows += rng.choices(rows, k=10)
+        rng.shuffle(rows)
+    return logs, options
+
+
+def write(logs, folder, seed):
+    """Write each log in two files, with times in one spelling or another."""
+    rng = random.Random(seed)
+    spellings = [
+        lambda time: time.isoformat(),
+        lambda time: time.astimezone(ZoneInfo("America/New_York")).isoformat(),
+        lambda time: (time - dt.datetime(1970, 1, 1, tzinfo=dt.UTC)) // TICK,
+    ]
+    for name, rows in logs.items():
+        spell = rng.choice(spellings)
+        for part in (0, 1):
+            with (folder / f"{name}-{part}.csv").open("w", newline="") as file:
+                writer = csv.DictWriter(file, list(rows[0])[:: 1 - 2 * part])
+                writer.writeheader()
+                for row in rows[part::2]:
+                    times = {k: spell(v) for k, v in row.items() if isinstance(v, dt.datetime)}
+                    writer.writerow(row | times)
+    return {name: folder / f"{name}-*.csv" for name in logs}
+
+
+def _midnight(day, zone):
+    return dt.datetime.combine(day, dt.time(), zone).astimezone(dt.UTC)
+
+
+def _orders(rows):
+    """An order counts once, at its first row; rows with no order id, once each."""
+    kept = {}
+    for row in sorted(
+        rows, key=lambda r: (r["timestamp"], r["user_id"], r["value"] is None, -(r["value"] or 0))
+    ):
+        whole = row["order_id"] == "" or (row["value"] or 0) < 0
+        kept.setdefault(tuple(row.values()) if whole else row["order_id"], row)
+    return list(kept.values())
+
+
+def expected(logs, *, window, start, end, timezone, by):
+    """Return each cell's users and sums, and how many users the main rules touched."""
+    zone = ZoneInfo(timezone)
+    dated = not isinstance(logs["conversions"][0]["timestamp"], dt.datetime)
+    if dated:
+        timed = [
+            row | {"timestamp": _midnight(row["timestamp"], zone)} for row in logs["conversions"]
+        ]
+        logs = logs | {"conversions": timed}
+    latest = max(row["timestamp"] for rows in logs.values() for row in rows)
+    logs = {name: [r for r in rows if r["user_id"] not in NOBODY] for name, rows in logs.items()}
+    logs["conversions"] = _orders(logs["conversions"])
+    entries = logs.get("assignments", logs["impressions"])
+    cells, touched = defaultdict(lambda: np.zeros(5)), Counter()
+    for user in {row["user_id"] for row in entries}:
+        own = {name: [row for row in rows if row["user_id"] == user] for name, rows in logs.items()}
+        rows = own.get("assignments", own["impressions"])
+        seen, arm = min((row["timestamp"], row["arm"]) for row in rows)
+        segment = min(r["device"].strip() or "(empty)" for r in rows if r["timestamp"] == seen)
+        entry = max(seen, start or seen)
+        day = entry.astimezone(zone).date()
+        opens = _midnight(day + dt.timedelta(days=1), zone) if dated else entry
+        closes = opens + window if window else end or dt.datetime.max.replace(tzinfo=dt.UTC)
+        if start and rows[0]["birth"] > start:
+            touched["born_late"] += 1
+            continue
+        if closes > (end or latest) if window else opens >= closes:
+            touched["unfinished"] += 1
+            continue
+        touched["both_arms"] += len({row["arm"] for row in rows + own["impressions"]}) > 1
+        inside = [row for row in own["conversions"] if opens <= row["timestamp"] < closes]
+        orders = [row["timestamp"] for row in inside if (row["value"] or 0) >= 0]
+        revenue = max(sum(row["value"] or 0 for row in inside), 0)
+        before = _midnight(seen.astimezone(zone).date(), zone) if dated else seen
+        shown = any(r["arm"] != "control" and r["timestamp"] < closes for r in own["impressions"])
+        key = (
+            arm,
+            segment if by else None,
+            day,
+            shown if "assignments" in logs else None,
+            any(r["timestamp"] < before and (r["value"] or 0) >= 0 for r in own["conversions"]),
+            any(entry <= row["timestamp"] < closes for row in own["clicks"]),
+            min(orders).astimezone(zone).date() if orders else None,
+        )
+        cells[key] += (1, revenue, revenue**2, len(orders), len(orders) ** 2)
+    return {key: tuple(sums) for key, sums in cells.items()}, +touched
+
+
+def observed(counts):
+    """Put counts in the form that `expected` returns."""
+    cells = counts.cells
+    keys = [
+        np.array(cells.arm_names)[cells.arm],
+        cells.segments.get("device"),
+        *(cells.entry_day, cells.exposed, cells.converted_before),
+        *(cells.clicked, cells.conversion_day),
+    ]
+    keys = [[None] * len(cells.arm) if key is None else key.tolist() for key in keys]
+    sums = (cells.users, cells.revenue, cells.revenue_squared, cells.orders, cells.orders_squared)
+    assert (cells.converted == (cells.orders > 0)).all()
+    rules = ("born_late", "unfinished", "both_arms")
+    touched = Counter({rule: counts.audit.total(rule) for rule in rules})
+    return dict(zip(zip(*keys, strict=True), zip(*sums, strict=True), strict=True)), +touched
+
+
+# Each is 15 March 2026 at 18:30:00 UTC, where the zone is New York.
+SPELLINGS = [
+    *("2026-03-15T18:30:00Z", "2026-03-15t18:30:00z", "2026-03-15 18:30:00 UTC"),
+    *("2026-03-15T14:30:00-04:00", "2026-03-16 00:00:00+0530", "2026-03-15 20:30:00+02"),
+    *("2026-03-15 14:30:00 -0400", "2026-03-15 15:00:00-03:30", "2026-03-15T18:30Z"),
+    *("2026-03-15 14:30:00", "2026-03-15 14:30:00.000", "2026-03-15T14:30:00.000000000"),
+    *("2026/03/15 14:30", " 2026-03-15 14:30:00 ", "2026-03-15 14:30:00,000", "20260315T183000Z"),
+    *("15/03/2026 14:30", "3/15/2026 2:30:00 PM", "3/15/26 2:30 pm", "15.03.2026 14:30:00"),
+    *("15 Mar 2026 14:30", "March 15, 2026 2:30 PM", "Sun, 15 Mar 2026 18:30:00 GMT"),
+    *("15/Mar/2026:14:30:00 -0400", "15-Mar-26 14:30", "3/16/2026 12:00 AM +05:30"),
+    *("3/15/2026 12:30 PM -06:00", "20260315143000"),
+    *("1773599400", "1773599400.0", "1773599400000", "1773599400000000", "1773599400000000000"),
+]
