@@ -97,7 +97,7 @@ def main() -> None:
         (scope, key, "clicklift") for key in ("clicks", "cost") for scope in ("each ad", "total")
     ]
     for name, world in WORLDS.items():
-        found = forecast_coverage(world, runs, rng)
+        found = forecast_coverage(world, runs, np.random.default_rng(0))
         cells = [found[key] for key in (*keys, ("each ad", "clicks", "textbook"))]
         print(f"| {name} |", " | ".join(f"{cell:.0%}" for cell in cells), "|", flush=True)
 

@@ -161,10 +161,10 @@ def _find_baseline(fit: Fit, baseline: str | int) -> int:
 def _judge(fit: Fit, prob_best: Floats, level: float) -> tuple[str | None, list[Check]]:
     """Name the best ad if the data show one, and check that they are enough to go on."""
     clicks = int(fit.report.clicks[fit.shown].sum())
-    checks = [Check("few_clicks", "pass", f"The estimates rest on {clicks:,} clicks.")]
+    checks = [Check("click_count", "pass", f"The estimates rest on {clicks:,} clicks.")]
     if clicks < _FEW_CLICKS:
         message = f"With so few clicks ({clicks}), the prior has a real say in these figures."
-        checks = [Check("few_clicks", "warn", message)]
+        checks = [Check("click_count", "warn", message)]
     if fit.shown.sum() < 2:
         return None, checks
     leader = int(np.nanargmax(prob_best))

@@ -127,6 +127,7 @@ def _posterior_chart(result: "ClickRates", order: Ints) -> CurveChart:
     x = np.unique(np.concatenate([np.linspace(low, high, 120), *grids]))
     curves = [Curve(fit.report.names[ad], x, rates.density(x, n)) for n, ad in enumerate(top)]
     leader, lone = result.ads[int(top[0])], len(result.ads) == 1
+    before = "Any ad (pooled prior)" if fit.prior.source == "pooled" else "Before the data (prior)"
     whose = "the rate" if lone else f"“{leader.name}”"
     if lone:
         curves = [curves[0]._replace(label="After the data (posterior)")]
@@ -139,7 +140,7 @@ def _posterior_chart(result: "ClickRates", order: Ints) -> CurveChart:
         ),
         x=Axis("Click rate", Unit.RATE),
         y=None,
-        curves=[Curve("Before the data (prior)", x, prior.density(x), role="context"), *curves],
+        curves=[Curve(before, x, prior.density(x), role="context"), *curves],
         x_guides=[Guide(leader.raw_rate, "Raw rate")] if lone and leader.impressions else [],
     )
 

@@ -169,7 +169,9 @@ def _total(
     }
     if order.budget is not None:
         # A cost that equals the budget does not pass it, whatever the rounding.
-        found["prob_over_budget"] = float((draws["cost"] > order.budget * (1 + 1e-9)).mean())
+        found["prob_over_budget"] = float(
+            (draws["cost"] > order.budget * (1 + 1e-9) + 1e-12).mean()
+        )
     if "profit" in draws:
         found["prob_profit"] = float((draws["profit"] > 1e-9 * draws["cost"]).mean())
     return Total(int(order.impressions.sum()), **found)

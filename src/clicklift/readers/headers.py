@@ -32,7 +32,8 @@ def _matches(header: Sequence[str], name: str) -> list[int]:
     return [position for position, column in enumerate(header) if key and fold(column) == key]
 
 
-def _only(header: Sequence[str], positions: list[int], flag: str, source: str) -> int:
+def only_one(header: Sequence[str], positions: list[int], flag: str, source: str) -> int:
+    """Return the one position among those that fit a flag, or refuse them."""
     if len(positions) == 1:
         return positions[0]
     names = [header[position] for position in positions]
@@ -57,7 +58,7 @@ def find_column(
     if chosen is not None:
         exact = [position for position, name in enumerate(header) if name.strip() == chosen.strip()]
         if positions := exact or _matches(header, chosen):
-            return _only(header, positions, flag, source)
+            return only_one(header, positions, flag, source)
         raise InputError(
             f"{source} has no column {quoted(chosen)} ({flag}).{did_you_mean(chosen, header)} "
             f"Its columns are {listed(header)}."
@@ -65,7 +66,7 @@ def find_column(
     folded = [fold(name) for name in header]
     for name in usual:
         if fold(name) in folded:
-            return _only(header, _matches(header, name), flag, source)
+            return only_one(header, _matches(header, name), flag, source)
     if required:
         raise InputError(
             f"{source} has no {quoted(usual[0])} column.{did_you_mean(usual[0], header)} "

@@ -60,6 +60,7 @@ def test_interactions_are_not_clicks_unless_named(command):
         "Nome do anúncio,Impressões,Cliques no link,Valor usado (BRL)",
         "AD NAME, IMPR , CLICKS (ALL) ,SPEND(USD)",
         "AdTitle,Impressions,Clicks,Cost in €",
+        "Ad name,Impressions,Link clicks,Amount spent （USD）",
         "ad_name,impressions,clicks,cost_usd",
     ],
 )
@@ -93,6 +94,16 @@ def test_with_no_ad_column_each_row_is_an_ad(read):
     report = read("Campaign,Impressions,Clicks", "A,10,1", "A,20,2")
     assert report.names == ["A (line 2)", "A (line 3)"]
     assert "--by 'Campaign'" in report.checks[1].message
+
+
+def test_dates_with_no_names_are_one_ads_history(read):
+    report = read(
+        "Day,Impressions,Clicks,CTR",
+        ",30,3,10%",
+        '"Mar 2, 2026",10,1,10%',
+        '"Mar 3, 2026",20,2,10%',
+    )
+    assert (counts(report), len(report.dated.day)) == ({"all rows": (3, 30)}, 2)
 
 
 def test_names_that_look_the_same_are_one_ad(read):

@@ -44,6 +44,15 @@ def test_intervals_carry_the_priors_uncertainty(counts):
         assert reached == pytest.approx(wanted, abs=0.004)
 
 
+def test_quantiles_of_narrow_components_agree_with_exact_cdfs():
+    shown = np.full(400, 50_000.0)
+    clicks = np.random.default_rng(0).binomial(50_000, 0.01, 400).astype(float)
+    rates, wanted = pool(clicks, shown).prior.given(clicks, shown), np.array([0.05, 0.5, 0.95])
+    found = rates.quantiles(wanted)[0]
+    reached = rates.weights @ special.betainc(rates.a[:, :1], rates.b[:, :1], found)
+    assert reached == pytest.approx(wanted, abs=2e-4)
+
+
 def test_ads_that_differ_no_more_than_chance_have_no_best_fit():
     assert pool(np.full(4, 10.0), np.full(4, 100.0)).best_fit is None
 

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
+from unicodedata import normalize
 
 from clicklift.errors import InputError
-from clicklift.readers.headers import find_column, fold, listed, quoted
+from clicklift.readers.headers import find_column, fold, listed, only_one, quoted
 
 
 def _names(text: str) -> tuple[str, ...]:
@@ -59,6 +60,7 @@ OTHER_NAMES = _names(
     nome da campanha, campagne, nom de la campagne, campagna, ad group id, ad set id, campaign id"""
 )
 CURRENCY = _names("currency, currency code, währung, währungscode, moneda, moeda, devise")
+_FOLDED_CLICKS, _FOLDED_IMPRESSIONS = (set(map(fold, names)) for names in (CLICKS, IMPRESSIONS))
 _NOT_CLICKS = _names(
     """interactions, results, engagements, interaktionen, ergebnisse, interacciones, resultados,
     interações, résultats, interazioni, risultati"""
@@ -88,9 +90,6 @@ class Chosen(NamedTuple):
         return all(present & ({fold(name)} if name else usual) for name, usual in wanted)
 
 
-_FOLDED_CLICKS, _FOLDED_IMPRESSIONS = (set(map(fold, names)) for names in (CLICKS, IMPRESSIONS))
-
-
 class Columns(NamedTuple):
     """Positions in the header."""
 
@@ -107,11 +106,8 @@ class Columns(NamedTuple):
 
 def _bare(name: str) -> str:
     """Take off what does not change a column's meaning. `Clicks (%)` is not `Clicks`."""
-    name = name.replace("%", " percent").strip()
-    return name if fold(name) in _WHOLE else _DECORATION.sub("", name)
-
-
-_WHOLE = {fold("clicks (all)")}  # where three capitals in brackets are no currency
+    name = normalize("NFKC", name).replace("%", " percent").strip()
+    return name if fold(name) in _FOLDED_CLICKS else _DECORATION.sub("", name)  # CLICKS (ALL)
 
 
 def _positions(header: Sequence[str], usual: Sequence[str]) -> list[int]:
@@ -126,13 +122,8 @@ def _find(
     if chosen is not None:
         return find_column(header, chosen=chosen, flag=flag, source=source)
     found = _positions(header, usual)
-    tied = [
-        header[one] for one in found if fold(_bare(header[one])) == fold(_bare(header[found[0]]))
-    ]
-    if len(tied) > 1:
-        fix = f"Pick one with {flag}." if len(set(tied)) == len(tied) else "Rename one of them."
-        raise InputError(f"{source}: more than one column fits {flag}: {listed(tied)}. {fix}")
-    return found[0] if found else None
+    tied = [one for one in found if fold(_bare(header[one])) == fold(_bare(header[found[0]]))]
+    return only_one(header, tied, flag, source) if found else None
 
 
 def _count_column(

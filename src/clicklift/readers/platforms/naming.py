@@ -65,11 +65,14 @@ def _by_id(grid: Grid, ad_id: int, ad_name: int) -> Naming:
 
 def _by_row(grid: Grid, columns: Columns) -> Naming:
     places = [f"{grid.line_word} {line}" for line in grid.lines]
-    ad, used = np.arange(len(places)), (columns.clicks, columns.impressions, columns.spend)
+    ad, used = np.arange(len(places)), (*columns[:3], columns.date, columns.currency)
     others = [position for position in range(len(grid.header)) if position not in used]
     worded = [one for one in others if any(map(str.isalpha, grid.columns[one][0]))]
     first = [0] if 0 in others and len(set(grid.columns[0])) == len(places) else []
     column = next(iter([*_filled(grid, columns.names), *first, *worded]), None)
+    dates = () if columns.date is None else set(grid.columns[columns.date])
+    if column is None and len(dates) == len(places):  # one ad's history
+        return Naming(["all rows"], 0 * ad, "taking all dates together")
     if column is None:
         return Naming(places, ad, "row", named=False)
     names = _tidy(grid.columns[column])

@@ -89,7 +89,7 @@ class _Judge:
         others = [one for one in self.texts if one not in (columns.date, columns.currency)]
         self.blanks: dict[int, Bools] = {}
         names = [one for one in columns.names or columns.by if not self.blank(one).all()]
-        self.names = names or others[:3]
+        self.names = names or others[:3] or self.texts[:1]
         self.described = [one for one in others if one not in self.names[:1]]
         self.ordinary = np.ones(counts.shape[1], dtype=bool)  # the rows that a total would add up
         self.unsuspected = self.ordinary.copy()

@@ -32,8 +32,9 @@ class History(NamedTuple):
         days, period = np.unique(day, return_inverse=True)
         if len(days) < 2:
             return None
-        # Months run from 28 to 31 days, and a daily report may skip some.
-        period_days, times = float(np.diff(days).min()), days.astype(float)
+        # A daily report may skip days, and a weekly one may start in the middle of a week.
+        period_days = float(np.quantile(np.diff(days), 0.5, method="lower"))
+        times = days.astype(float)
         if (old := len(days) - MOST_PERIODS) > 0:
             period = np.maximum(period - old, 0)
             times = np.append(times[: old + 1].mean(), times[old + 1 :])

@@ -10,6 +10,7 @@ from clicklift.stats.beta import log_density, logit_quantile
 from clicklift.values.arrays import Bools, Floats, Ints
 
 _BLOCK = 1 << 16  # array cells worked on at once, to stay in cache
+_NEARLY_NORMAL = 300  # past these shapes, a logit is normal but for its skew
 _TAIL = 1e-13
 _LOGITS = (-700, 36)  # beyond these, expit is 0 or 1
 
@@ -130,5 +131,12 @@ class Mixture(NamedTuple):
 
     def _logit_distribution(self, ads: Ints, logits: Floats) -> tuple[Floats, Floats]:
         a, b, rates = self.a[:, ads], self.b[:, ads], special.expit(np.clip(logits, *_LOGITS))
+        if min(a.min(), b.min()) > _NEARLY_NORMAL:  # where betainc is slow
+            u, v = 1 / (a - 0.5), 1 / (b - 0.5)
+            width = np.sqrt(u + v)
+            scores = np.clip((logits - np.log(v / u)) / width, -9, 9)
+            scores -= (v - u) / width * (scores**2 - 1) / 6
+            density = np.exp(-(scores**2) / 2) / (np.sqrt(2 * np.pi) * width)
+            return self.weights @ special.ndtr(scores), self.weights @ density
         density = np.exp(log_density(rates, a, b)) * rates * (1 - rates)
         return self.weights @ special.betainc(a, b, rates), self.weights @ density

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from clicklift.stats.beta import prob_greater
 from clicklift.stats.rates.mixture import Mixture, blocks
 from clicklift.values.arrays import Floats
 
@@ -83,7 +82,7 @@ def _rank_components(weights: Floats, a: Floats, b: Floats) -> tuple[Floats, Flo
     hopeful = np.flatnonzero((tops > low[:, None]).any(axis=0))
     high, finest = tops.max(axis=1), 4 * np.where(tops > low[:, None], widths, np.inf).min(axis=1)
     wins, best, open_ = np.zeros_like(a), np.empty(len(a)), np.arange(len(a))
-    for points in _POINTS:
+    for points in _POINTS[2:] if a.size < 100 else _POINTS:  # a small job can afford more digits
         for part in blocks(len(open_), points * len(hopeful)):
             rows = open_[part]
             cells = np.ix_(rows, hopeful)
@@ -108,7 +107,14 @@ def rank(rates: Mixture) -> Ranking:
 
 def prob_above(rates: Mixture, baseline: int) -> Floats:
     """Return each ad's chance of a higher rate than the ad at position `baseline`."""
-    a, b = rates.a[:, [baseline]], rates.b[:, [baseline]]
-    parts = blocks(rates.ads, 40 * len(rates.weights))
-    chances = [prob_greater(rates.a[:, part], rates.b[:, part], a, b) for part in parts]
-    return np.minimum(rates.weights @ np.concatenate(chances, axis=1), 1)
+    chances = np.empty_like(rates.a)
+    for part in blocks(rates.ads, 2 * len(rates.weights)):
+        # Each component of each ad meets the baseline in a contest of two.
+        a, b = (
+            np.stack(np.broadcast_arrays(shape[:, part], shape[:, [baseline]]), axis=2)
+            for shape in (rates.a, rates.b)
+        )
+        weights = np.repeat(rates.weights, a.shape[1])
+        wins, _ = _rank_components(weights, a.reshape(-1, 2), b.reshape(-1, 2))
+        chances[:, part] = wins[:, 0].reshape(len(a), -1)
+    return np.minimum(rates.weights @ chances, 1)
