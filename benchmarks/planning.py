@@ -20,7 +20,7 @@ ARM = "CASE WHEN random() < 0.5 THEN 'treatment' ELSE 'control' END AS arm"
 
 def algorithm_1(counts, rng, burn_in=200, kept=3_000):
     """Draw the clicker effect by the paper's Gibbs sampler, one chain an experiment."""
-    x0, n0, x1, n1, x11, clickers = (np.asarray(one).astype(np.int64) for one in counts)
+    x0, n0, x1, n1, x11, clickers = (np.asarray(one).astype(np.int64) for one in counts[:6])
 
     def below(limit, events, users):
         a, b = events + 0.5, users - events + 0.5

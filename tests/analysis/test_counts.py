@@ -100,6 +100,20 @@ def test_a_prior_that_leaves_no_room_withholds_the_model():
     assert (result.model, status(result, "sampler")) == (None, "fail")
 
 
+def test_attribution_is_the_lift_seen_from_the_treated_arm():
+    campaign = cl.analyze(counts((500, 10**6), (100, 10**6))).campaign
+    assert campaign.attribution == pytest.approx([x / (1 + x) for x in campaign.lift])
+
+
+def test_no_converting_clicker_gives_no_claim_for_clickers():
+    result = cl.analyze(counts((100, 10**6), (105, 10**6), (0, 20)), baseline_ratio=2)
+    assert (result.clickers.break_even_ratio, result.model.prob_clickers_gain_more) == (None, None)
+
+
+def test_a_prior_that_outweighs_the_clickers_warns():
+    assert status(cl.analyze(cl.example("campaign-2"), prior=(10, 100_000)), "prior") == "warn"
+
+
 def test_one_clicker_does_not_contradict_click_only():
     result = cl.analyze(counts((10**5, 10**6), (10**5, 10**6), (0, 1)), assume="click-only")
     assert status(result, "assumption") == "pass"

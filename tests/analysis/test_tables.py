@@ -44,6 +44,81 @@ def test_a_day_with_one_arm_is_named_and_left_out():
     assert result.money.spend == 5
 
 
+def test_a_stray_control_after_a_rollout_makes_no_lift():
+    data = table(
+        group("control", 1000, 10**6, entry_day=FIRST),
+        group("treatment", 1000, 10**6, entry_day=FIRST),
+        group("control", 0, 100, entry_day=SECOND),
+        group("treatment", 2000, 2 * 10**6, entry_day=SECOND),
+    )
+    result = cl.analyze(data, spend=100)
+    assert result.campaign.lift.median == pytest.approx(0, abs=0.01)
+    assert result.campaign.incremental_converters == pytest.approx(
+        np.multiply(result.campaign.effect, 3e6)
+    )
+    assert (status(result, "thin_control"), result.money.spend) == ("warn", 100)
+
+
+def test_few_events_counts_only_those_who_are_compared():
+    data = table(
+        group("control", 1, 1000, entry_day=FIRST),
+        group("treatment", 2, 1000, entry_day=FIRST),
+        group("control", 1000, 10**6, entry_day=SECOND),
+        group("treatment", 1000, 10**6, entry_day=THIRD),
+    )
+    assert status(cl.analyze(data), "few_events") == "warn"
+
+
+def test_sparse_segments_still_add_up():
+    rng, groups = np.random.default_rng(0), []
+    for segment in range(40):
+        for day in range(1, 29):
+            treated = rng.binomial(20, 0.95)
+            for arm, users, rate in ("control", 20 - treated, 0.1), ("treatment", treated, 0.3):
+                columns = {"entry_day": f"2026-03-{day:02}", "place": f"p{segment}"}
+                groups.append(group(arm, rng.binomial(users, rate), users, **columns))
+    result = cl.analyze(table(*groups), by="place")
+    parts = sum(one.campaign.incremental_converters.median for one in result.segments)
+    assert parts == pytest.approx(result.campaign.incremental_converters.median, rel=0.08)
+
+
+def test_a_loss_is_no_gain_to_keep():
+    data = table(
+        *(group("control", 1000, 10**5, past=x) for x in ("yes", "no")),
+        group("treatment", 700, 10**5, past="yes"),
+        group("treatment", 900, 10**5, past="no"),
+    )
+    result = cl.analyze(data, by="past", target="yes")
+    assert result.targeting.share_kept is None
+    assert "no gain to keep" in str(result)
+
+
+def test_a_small_arm_with_no_converters_is_not_best():
+    data = table(group("control", 100, 10**6), group("a", 150, 10**6), group("b", 0, 200))
+    result = cl.analyze(data, control_arm="control")
+    assert result.arms[1].prob_best < 0.35
+    assert status(result, "few_events") == "warn"
+
+
+def test_a_partly_exposed_control_withholds_the_effect_on_the_exposed():
+    data = table(
+        group("control", 20, 2000, exposed=1),
+        group("control", 20, 8000, exposed=0),
+        group("treatment", 40, 4000, exposed=1),
+        group("treatment", 15, 6000, exposed=0),
+    )
+    result = cl.analyze(data)
+    assert (result.exposed, status(result, "control_exposure")) == (None, "warn")
+
+
+def test_sequential_revenue_is_as_wide_as_sequential_converters():
+    data = table(group("control", 1000, 10**6), group("treatment", 1100, 10**6))
+    converters = data.users * data.converted
+    data = data.assign(revenue=50 * converters, revenue_squared=2500 * converters)
+    own, known = (cl.analyze(data, spend=1, value=x, sequential=True).money for x in (None, 50))
+    assert own.incremental_revenue == pytest.approx(known.incremental_revenue, abs=500)
+
+
 def test_arms_that_never_entered_together_fail():
     apart = table(
         group("control", 5, 99, entry_day=FIRST), group("treatment", 50, 99, entry_day=SECOND)

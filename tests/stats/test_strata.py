@@ -13,21 +13,26 @@ RUNS = 2000
 
 @pytest.mark.parametrize("lift", [0, 0.2])
 @pytest.mark.parametrize("rate", [1e-2, 1e-4])
-def test_a_ramp_is_covered(rate, lift):
+@pytest.mark.parametrize(
+    "shares", [(0.1, 0.5), (0.01, 0.5), (0.5, 0.95), (0.5, 0.99), (0.5, 0.99999)], ids=str
+)
+def test_a_ramp_is_covered(shares, rate, lift):
     rng = np.random.default_rng(0)
-    share, rates = np.repeat([0.1, 0.5], 7), np.repeat([2 * rate, rate], 7)
+    share, rates = np.repeat(shares, 7), np.repeat([2 * rate, rate], 7)
     n1 = rng.binomial(100_000, share, (RUNS, 14))
     control = Rate(rng.binomial(100_000 - n1, rates), 100_000 - n1)
     treatment = Rate(rng.binomial(n1, rates * (1 + lift)), n1)
-    weights = on_the_treated(control, n1)
+    weights = on_the_treated(control, treatment)
     p1, p0 = weighted(treatment, weights.treatment), weighted(control, weights.control)
     _, low, high = contrast(p1, p0, Points(256, 0), 0.9).lift.T
-    assert ((low <= lift) & (lift <= high)).mean() == pytest.approx(0.9, abs=3 * 0.3 / RUNS**0.5)
+    error = 3 * 0.3 / RUNS**0.5
+    assert 0.9 - error <= ((low <= lift) & (lift <= high)).mean() <= 0.92 + error
+    assert (low > lift).mean() <= 0.05 + error
 
 
 def test_one_split_changes_no_count():
     control = Rate(np.array([[3.0, 0, 9]]), np.array([[100.0, 50, 400]]))
-    weights = on_the_treated(control, control.trials * 9)
+    weights = on_the_treated(control, Rate(control.events * 9, control.trials * 9))
     assert weights.control == pytest.approx(np.ones((1, 3)))
 
 
@@ -39,3 +44,15 @@ def test_a_shared_ramp_is_not_a_difference_between_segments():
     assert (p_values < 0.05).mean() < 0.05 + 3 * (0.05 * 0.95 / 400) ** 0.5
     treated[0, 0] = rng.binomial(users[0], share + 0.05)
     assert same_split_p_value(users - treated[0], treated[0]) < 0.001
+
+
+@pytest.mark.parametrize("share", [0.5, 0.95])
+def test_small_segments_are_tested_too(share):
+    rng = np.random.default_rng(0)
+    users = rng.integers(1, 20, (500, 2))
+    p_values = [
+        same_split_p_value(users - n1, n1) for n1 in rng.binomial(users, share, (500, 500, 2))
+    ]
+    assert np.mean(np.less(p_values, 0.01)) < 0.01 + 3 * (0.01 / 500) ** 0.5
+    treated = rng.binomial(users, np.tile([[share], [share - 0.3]], (250, 1)))
+    assert same_split_p_value(users - treated, treated) < 0.001

@@ -33,3 +33,20 @@ def test_revenue_is_covered(users, rate, sigma, times_treated):
     _, low, high = interval(extra_per_user(*arms, Points(256, 0)), 0.9).T
     truth = 0.3 * rate * np.exp(sigma**2 / 2)
     assert 0.9 - 3 * 0.3 / RUNS**0.5 <= ((low <= truth) & (truth <= high)).mean() <= 0.95
+
+
+@pytest.mark.parametrize(
+    ("control", "treatment"),
+    [
+        ((10**5, 0, 10_000, 100_000), (10**5, 20, 10_200, 102_000)),
+        ((10**5, 100, 300, 10**6), (9 * 10**5, 900, 2700, 9 * 10**6)),
+        ((10**5, 100, -300, 10**6), (10**5, 100, 300, 10**6)),
+    ],
+    ids=["revenue of non-converters", "refunds", "a negative total"],
+)
+def test_odd_totals_match_the_normal_interval(control, treatment):
+    arms = [Totals(*np.array(one, float)[:, None]) for one in (control, treatment)]
+    mean = treatment[2] / treatment[0] - control[2] / control[0]
+    sd = sum(one[3] / one[0] ** 2 for one in (control, treatment)) ** 0.5
+    found = interval(extra_per_user(*arms, Points(4096, 0)), 0.9)[0]
+    assert found == pytest.approx(mean + sd * np.array([0, -1.645, 1.645]), abs=0.05 * sd)

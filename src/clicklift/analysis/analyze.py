@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from clicklift.analysis.arms import arm_results
+from clicklift.analysis.arms import Arm, arm_results
 from clicklift.analysis.campaign import on_the_exposed, whole_campaign
 from clicklift.analysis.clicks import Clicks, split_by_clicks
 from clicklift.analysis.daily import day_by_day
@@ -114,6 +114,22 @@ def _by_clicks(
     return clicks, [assumption_fit("no_harm", "no-harm", allowed, asked_for=False)]
 
 
+def _evidence_checks(
+    counts: Counts, design: Design, arms: Sequence[Arm] | None, settings: Settings
+) -> list[Check]:
+    experiment = design.experiment
+    converters = {
+        "in the control arm": experiment.control_converters[0],
+        "in the treatment arm": experiment.treatment_converters[0],
+        **{f"in '{arm.name}'": arm.counts.treatment_converters for arm in arms or ()},
+    }
+    rates = {"the control's": experiment.p0, "the treated arm's": experiment.p1}
+    if counts.clickers is not None:
+        converters["among clickers"] = experiment.clicker_converters[0]
+        rates |= {"the clickers'": experiment.theta11, "the click rate": experiment.pi}
+    return [health.few_events(converters), *health.strong_prior(settings.prior, rates)]
+
+
 def analyze_counts(counts: Counts, settings: Settings) -> Analysis:
     design = design_of(counts)
     table, segmentation = design.comparison, design.segmentation
@@ -121,11 +137,12 @@ def analyze_counts(counts: Counts, settings: Settings) -> Analysis:
     clicks, click_checks = _by_clicks(counts, design, settings)
     model, model_checks = fit(design, settings) if settings.wants_model else (None, [])
     segments, differ = segment_results(segmentation, settings) if segmentation else (None, None)
+    arms = arm_results(table, settings) if table else None
     wants_money = settings.spend is not None or settings.value is not None
     return Analysis(
         checks=(
             health.sample_ratio(counts, settings.treatment_share),
-            health.few_events(counts),
+            *_evidence_checks(counts, design, arms, settings),
             health.control_clicks(counts),
             *(log_checks(counts.audit, counts) if counts.audit else ()),
             *design.checks,
@@ -140,9 +157,9 @@ def analyze_counts(counts: Counts, settings: Settings) -> Analysis:
         naive=clicks and clicks.naive,
         model=model,
         money=money_of(counts, design, campaign, settings) if wants_money else None,
-        incremental_orders=incremental_orders(table, settings) if table else None,
+        incremental_orders=incremental_orders(design, campaign, settings),
         exposed=on_the_exposed(table, campaign, settings) if table else None,
-        arms=arm_results(table, settings) if table else None,
+        arms=arms,
         segments=segments,
         segments_differ=differ,
         targeting=targeting_of(design, settings),

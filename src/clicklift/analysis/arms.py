@@ -27,13 +27,17 @@ class Arm:
 
 
 def _prob_best(arms: list[Comparison], settings: Settings) -> list[float | None]:
-    """Compare the arms on one population: the treated of the strata that have them all."""
+    """Compare the arms on one population, in which a stratum counts as its thinnest arm allows."""
     strata = Rate._make(map(np.vstack, zip(*(arm.treatment_strata for arm in arms), strict=True)))
-    population = strata.trials.sum(axis=0) * (strata.trials > 0).all(axis=0)
+    population = (strata.trials > 0).all(axis=0) / (1 / np.maximum(strata.trials, 1)).sum(axis=0)
     if settings.sequential or not population.any():
         return [None] * len(arms)
     rates = weighted(strata, standardise(strata, population))
     a, b = rates.posterior(settings.prior)
+    # The prior's half converter would put a small arm with none on top, so it comes with as many
+    # users as half a converter takes in the other arms.
+    users_per_converter = rates.trials.sum() / max(rates.events.sum(), 1)
+    b = b + (rates.events == 0) * a * users_per_converter
     return rank(Mixture(np.ones(1), a[None, :], b[None, :])).prob_best.tolist()
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from clicklift.analysis.comparison import Comparison
 from clicklift.analysis.design import Design
 from clicklift.analysis.settings import Settings
+from clicklift.health.experiment import reach_is_clear
 from clicklift.stats.campaign import Contrast, campaign_effect
 from clicklift.stats.experiments import Experiments
 from clicklift.stats.points import Points
@@ -57,10 +58,16 @@ def bounds(row: Floats) -> Range:
     return Range(*row.ravel().tolist())
 
 
-def campaigns(experiments: Experiments, found: Contrast) -> list[Campaign]:
-    users = experiments.treatment_users
-    attribution = experiments.attribution(found.effect, users)
-    columns = found.effect, found.lift, attribution, found.effect * users[:, None]
+def campaigns(
+    experiments: Experiments, found: Contrast, *, as_in_paper: bool = False
+) -> list[Campaign]:
+    # Eq. 3.4 divides by the observed converters, and so misses their own uncertainty.
+    with np.errstate(divide="ignore"):
+        caused = 1 - 1 / (1 + found.lift)
+    if as_in_paper:
+        caused = experiments.attribution(found.effect, experiments.treatment_users)
+    attribution = np.where(experiments.treatment_converters[:, None] > 0, caused, np.nan)
+    columns = found.effect, found.lift, attribution, found.effect * experiments.all_treated[:, None]
     return [
         Campaign(
             Estimate(*effect),
@@ -97,7 +104,7 @@ def whole_campaign(design: Design, settings: Settings) -> Campaign:
         valid = sequential_bounds(*design.strata, settings.level)
         effect, lift = with_ends(found.effect, valid.effect), with_ends(found.lift, valid.lift)
         found = Contrast(effect, lift, np.array([np.nan]))
-    return campaigns(design.experiment, found)[0]
+    return campaigns(design.experiment, found, as_in_paper=settings.method == "gibbs")[0]
 
 
 def on_the_exposed(
@@ -105,7 +112,7 @@ def on_the_exposed(
 ) -> Exposed | None:
     """Spread the campaign's effect over the exposed, whose control twins cannot be named."""
     reached = comparison.experiments(comparison.cells.exposed)
-    if not reached.clickers[0]:
+    if not reached.clickers[0] or not reach_is_clear(*comparison.reach()):
         return None
     rates = identified_draws(reached, settings.points, settings.prior)
     effects = np.clip((rates.p1 - rates.p0) / rates.pi, -1, 1)
@@ -121,4 +128,6 @@ def on_the_exposed(
         without_ad = reached.theta11.observed[:, None] - ends
         ends = np.where(without_ad > 0, ends / np.maximum(without_ad, 1e-300), np.inf)
         lift = with_ends(interval(lifts, settings.level), ends)
-    return Exposed(round(reached.clickers[0]), share, estimate(effect), estimate(lift))
+    return Exposed(
+        round(reached.clickers[0] * reached.stands_for[0]), share, estimate(effect), estimate(lift)
+    )

@@ -62,7 +62,7 @@ def _group(experiment: Experiments, found: GroupRanges, users: Floats, no_harm: 
         bounds(found.effect),
         bounds(found.no_harm_effect),
         None if np.isnan(attribution).any() else bounds(attribution),
-        bounds(found.no_harm_effect * users),
+        bounds(found.no_harm_effect * users * experiment.stands_for),
     )
 
 
@@ -90,8 +90,7 @@ def _naive(experiment: Experiments, settings: Settings) -> Naive:
 def split_by_clicks(experiment: Experiments, settings: Settings, *, no_harm: bool) -> Clicks:
     points, level, prior = settings.coarse_points, settings.level, settings.prior
     found = effect_ranges(experiment, points, level)
-    both_groups = experiment.clickers[0] and experiment.theta01.trials[0]
-    measurable = both_groups and experiment.control_converters[0] + experiment.clicker_converters[0]
+    measurable = experiment.clicker_converters[0] and experiment.theta01.trials[0]
     return Clicks(
         estimate(interval(points.beta(0, *experiment.pi.posterior(prior)), level)),
         Clickers(

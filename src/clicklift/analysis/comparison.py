@@ -24,12 +24,13 @@ class Comparison:
     treated: Bools
     stratum: Ints
     part: Ints
+    in_scope: Bools  # the cells that the totals speak for
 
     @classmethod
     def by_entry_day(cls, cells: Cells) -> Self:
         whole = np.zeros(len(cells.users), dtype=np.int64)
         days = whole if cells.entry_day is None else np.unique_inverse(cells.entry_day)[1]
-        return cls(cells, cells.arm > 0, days, whole)
+        return cls(cells, cells.arm > 0, days, whole, np.ones(len(whole), dtype=bool))
 
     def within(self, groups: Ints) -> Self:
         """Also compare within these groups."""
@@ -38,6 +39,10 @@ class Comparison:
 
     def pooled(self) -> Self:
         return replace(self, stratum=np.zeros_like(self.stratum))
+
+    def without(self, cells: Bools) -> Self:
+        """Claim nothing for these cells, none of which can be compared."""
+        return replace(self, in_scope=self.in_scope & ~cells)
 
     def split(self, parts: Ints) -> Self:
         return replace(self, part=parts)
@@ -72,7 +77,7 @@ class Comparison:
     @cached_property
     def weights(self) -> Weights:
         """What a user of each cell counts for, in each arm."""
-        control, treatment = on_the_treated(self.control_strata, self.treatment_strata.trials)
+        control, treatment = on_the_treated(self.control_strata, self.treatment_strata)
         place = self.part, self.stratum
         return Weights(control[place] * (self.cells.arm == 0), treatment[place] * self.treated)
 
@@ -81,7 +86,7 @@ class Comparison:
         """The cells in strata with one arm."""
         return self.weights.control + self.weights.treatment == 0
 
-    def sum(self, values: Floats) -> Floats:
+    def sum(self, values: Floats | Ints) -> Floats:
         return np.bincount(self.part, values, self._shape[0]).astype(float)
 
     def rate(self, events: Bools, weights: Floats) -> Rate:
@@ -91,11 +96,20 @@ class Comparison:
     def experiments(self, take_up: Bools | None) -> Experiments:
         """Return one experiment a part, whose clickers are the treated cells marked `take_up`."""
         converted, (control, treatment) = self.cells.converted, self.weights
+        treated = self.rate(converted, treatment)
+        in_scope = self.sum(self.cells.users * (self.treated & self.in_scope))
         return Experiments.of(
             self.rate(converted, control),
-            self.rate(converted, treatment),
+            treated,
             (0, 0) if take_up is None else self.rate(converted, treatment * take_up),
+            in_scope / np.where(treated.trials > 0, treated.trials, 1),
         )
+
+    def reach(self) -> tuple[float, float]:
+        """Return the share of the control, and of the treated, who were exposed."""
+        exposed = np.asarray(self.cells.exposed, dtype=bool)
+        control, treated = (float(self.rate(exposed, x).observed[0]) for x in self.weights)
+        return control, treated
 
     def totals(self, total: Floats, squares: Floats) -> tuple[Totals, Totals]:
         """Return the control's and the treatment's revenue or orders."""

@@ -54,7 +54,7 @@ def day_by_day(comparison: Comparison, settings: Settings) -> tuple[Day, ...] | 
         Rate(so_far(converted, arm & cells.converted), so_far(entered, arm))
         for arm in (cells.arm == 0, comparison.treated)
     )
-    weights = on_the_treated(control, treatment.trials)
+    weights = on_the_treated(control, treatment)
     p0, p1 = weighted(control, weights.control), weighted(treatment, weights.treatment)
     found = contrast(p1, p0, settings.points_for(len(looks)), settings.level, settings.prior)
     valid = sequential_bounds(control, treatment, settings.level)

@@ -64,7 +64,7 @@ def _within_days(cells: Cells) -> tuple[Comparison, list[Check]]:
     nothing_left = bool(comparison.left_out.all())
     days = [str(day) for day in np.unique(cells.entry_day[left_out])]
     check = health.one_arm_days(days, int(cells.users[left_out].sum()), nothing_left=nothing_left)
-    return comparison.pooled() if nothing_left else comparison, [check]
+    return comparison.pooled() if nothing_left else comparison.without(left_out), [check]
 
 
 def _within_segments(by_day: Comparison, segments: Segmentation) -> tuple[Comparison, Check]:
@@ -73,10 +73,11 @@ def _within_segments(by_day: Comparison, segments: Segmentation) -> tuple[Compar
     p_value = same_split_p_value(parts.control_strata.trials, parts.treatment_strata.trials)
     differ = p_value < health.IMPLAUSIBLE
     finer = by_day.within(segments.of_cell) if differ else by_day
-    users = int(by_day.cells.users[finer.left_out & ~by_day.left_out].sum())
-    nothing_left = bool(finer.left_out.all())
+    compared = np.bincount(segments.of_cell, ~finer.left_out) > 0
+    left_out = ~compared[segments.of_cell] & by_day.in_scope
+    users, nothing_left = int(by_day.cells.users[left_out].sum()), not compared.any()
     check = health.segment_splits(users, differ=differ, nothing_left=nothing_left)
-    return by_day if nothing_left else finer, check
+    return by_day if nothing_left else finer.without(left_out), check
 
 
 def design_of(counts: Counts) -> Design:
@@ -100,4 +101,8 @@ def design_of(counts: Counts) -> Design:
     if (before := cells.converted_before) is not None:
         control, treatment = (comparison.rate(before, weights) for weights in comparison.weights)
         checks.append(health.balance_before_entry(control, treatment))
-    return Design(comparison.experiments(cells.clicked), comparison, segments, tuple(checks))
+    experiment = comparison.experiments(cells.clicked)
+    checks += health.thin_control(float(experiment.stands_for[0]))
+    if cells.exposed is not None:
+        checks.append(health.control_exposure(*comparison.reach()))
+    return Design(experiment, comparison, segments, tuple(checks))

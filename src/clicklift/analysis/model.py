@@ -172,6 +172,7 @@ def fit(design: Design, settings: Settings) -> tuple[Model | None, list[Check]]:
     clickers, non_clickers = group_effects(experiments, assumption, draws, settings.level)
     ratios = interval(draws.baseline_ratio, settings.level, draws.weights)
     gain_more = chance(draws.clicker_effect > draws.non_clicker_effect, draws.weights)
+    measurable = name not in NAMED and not is_range and experiment.clicker_converters[0]
     model = Model(
         assume=name,
         meaning=meaning,
@@ -179,7 +180,7 @@ def fit(design: Design, settings: Settings) -> tuple[Model | None, list[Check]]:
         clickers=_effects(clickers),
         non_clickers=_effects(non_clickers),
         baseline_ratio=estimate(_merged(ratios)),
-        prob_clickers_gain_more=None if name in NAMED or is_range else gain_more,
+        prob_clickers_gain_more=gain_more if measurable else None,
         other_priors=_other_priors(experiments, assumption, settings),
         effective_size=mixed.effective_size
         if mixed

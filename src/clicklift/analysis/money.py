@@ -3,12 +3,12 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from clicklift.analysis.campaign import Campaign, estimate
-from clicklift.analysis.comparison import Comparison
 from clicklift.analysis.design import Design
 from clicklift.analysis.settings import Settings
-from clicklift.errors import InputError
-from clicklift.stats.campaign import contrast_draws
+from clicklift.stats.campaign import campaign_effect, contrast_draws
 from clicklift.stats.quantiles import chance, interval
 from clicklift.stats.totals import extra_per_user
 from clicklift.values.arrays import Floats
@@ -42,26 +42,36 @@ class Money:
 
 
 def _extra_total(
-    comparison: Comparison, total: Floats | None, squares: Floats | None, settings: Settings
+    design: Design, total: Floats | None, squares: Floats | None, settings: Settings
 ) -> Floats | None:
     """Return draws of the extra revenue or orders, if the table has any."""
-    if total is None or squares is None:
+    if design.comparison is None or total is None or squares is None:
         return None
-    control, treatment = comparison.totals(total, squares)
-    if control.total[0] < 0 or treatment.total[0] < 0:
-        raise InputError(
-            "An arm's revenue is negative in total. Give each order's value as a positive amount, "
-            "or give one value for all with --value."
-        )
-    if not control.total[0] + treatment.total[0]:
+    control, treatment = design.comparison.totals(total, squares)
+    if not control.squares[0] + treatment.squares[0]:
         return None
-    return extra_per_user(control, treatment, settings.points) * treatment.users
+    return extra_per_user(control, treatment, settings.points) * design.experiment.all_treated
 
 
-def incremental_orders(comparison: Comparison, settings: Settings) -> Estimate | None:
-    cells = comparison.cells
-    draws = _extra_total(comparison, cells.orders, cells.orders_squared, settings)
-    return None if draws is None else estimate(interval(draws, settings.level))
+def _total_estimate(
+    draws: Floats, design: Design, campaign: Campaign, settings: Settings
+) -> Estimate:
+    """A total accrues with the converters, so repeated looks widen it as they do the effect."""
+    found = interval(draws, settings.level)[0]
+    if settings.sequential:
+        once = campaign_effect(design.experiment, settings.points, settings.level, settings.prior)
+        _, low, high = once.effect[0]
+        stretch = max((campaign.effect.high - campaign.effect.low) / (high - low), 1)
+        found = found[0] + (found - found[0]) * stretch
+    return estimate(found)
+
+
+def incremental_orders(design: Design, campaign: Campaign, settings: Settings) -> Estimate | None:
+    if design.comparison is None:
+        return None
+    cells = design.comparison.cells
+    draws = _extra_total(design, cells.orders, cells.orders_squared, settings)
+    return None if draws is None else _total_estimate(draws, design, campaign, settings)
 
 
 def _scaled(found: Estimate, times: float, less: float = 0) -> Estimate:
@@ -70,32 +80,35 @@ def _scaled(found: Estimate, times: float, less: float = 0) -> Estimate:
 
 def _revenue(
     design: Design, campaign: Campaign, settings: Settings
-) -> tuple[Estimate, Floats, float] | None:
-    """Return the incremental revenue, its draws, and the clickers' whole revenue."""
+) -> tuple[Estimate, Floats] | None:
+    """Return the incremental revenue and its draws."""
     experiment, comparison = design.experiment, design.comparison
     if settings.value is not None:
         p1, p0 = contrast_draws(experiment.p1, experiment.p0, settings.points, settings.prior)
-        draws = (p1 - p0) * experiment.treatment_users * settings.value
-        claimed = float(experiment.clicker_converters[0]) * settings.value
-        return _scaled(campaign.incremental_converters, settings.value), draws, claimed
-    if comparison is None or (cells := comparison.cells).revenue is None:
+        draws = (p1 - p0) * experiment.all_treated * settings.value
+        return _scaled(campaign.incremental_converters, settings.value), draws
+    if comparison is None:
         return None
-    if cells.revenue_squared is None:
-        raise InputError(
-            "The table has revenue for groups of users but no revenue_squared, so its uncertainty "
-            "is unknown. Add the sum of each user's squared total, or give --value."
-        )
-    if (extra := _extra_total(comparison, cells.revenue, cells.revenue_squared, settings)) is None:
-        return None
-    clickers = comparison.weights.treatment * (0 if cells.clicked is None else cells.clicked)
-    return estimate(interval(extra, settings.level)), extra, float(clickers @ cells.revenue)
+    extra = _extra_total(
+        design, comparison.cells.revenue, comparison.cells.revenue_squared, settings
+    )
+    return None if extra is None else (_total_estimate(extra, design, campaign, settings), extra)
 
 
 def _cost_per(converters: float, spend: float) -> float:
     return spend / converters if converters > 0 else math.inf
 
 
-def _claim(converters: int, revenue: float | None, spend: float, margin: float) -> ClickAttribution:
+def _claim(design: Design, settings: Settings, spend: float) -> ClickAttribution:
+    converters, revenue = round(design.experiment.clicker_converters[0]), None
+    if (table := design.comparison) is not None:
+        cells = table.cells
+        clickers = table.treated & table.in_scope & np.asarray(cells.clicked)
+        converters = int(cells.users[clickers & cells.converted].sum())
+        revenue = None if cells.revenue is None else float(cells.revenue[clickers].sum())
+    if settings.value is not None:
+        revenue = converters * settings.value
+    margin = settings.margin or 1
     return ClickAttribution(
         converters,
         revenue,
@@ -106,8 +119,8 @@ def _claim(converters: int, revenue: float | None, spend: float, margin: float) 
 
 
 def money_of(counts: Counts, design: Design, campaign: Campaign, settings: Settings) -> Money:
-    revenue, draws, claimed = _revenue(design, campaign, settings) or (None, None, None)
-    compared = float(design.experiment.treatment_users[0]) / counts.treatment_users
+    revenue, draws = _revenue(design, campaign, settings) or (None, None)
+    compared = round(design.experiment.all_treated[0]) / counts.treatment_users
     spend = None if settings.spend is None else settings.spend * compared
     margin = settings.margin or 1
     roas = profit = prob_profit = cost = claim = None
@@ -115,7 +128,7 @@ def money_of(counts: Counts, design: Design, campaign: Campaign, settings: Setti
         median, fewest, most = campaign.incremental_converters
         cost = Estimate(*(_cost_per(converters, spend) for converters in (median, most, fewest)))
         if counts.clickers is not None:
-            claim = _claim(round(design.experiment.clicker_converters[0]), claimed, spend, margin)
+            claim = _claim(design, settings, spend)
         if revenue is not None and draws is not None:
             roas = _scaled(revenue, 1 / spend) if spend else None
             profit = _scaled(revenue, margin, spend)

@@ -28,8 +28,9 @@ class Targeting:
     rest: Campaign
     effect_difference: Estimate  # per user
     prob_gains_more: float
-    share_kept: Estimate  # of the incremental converters; no ends where their total may be zero
-    share_lost: Estimate
+    # Of the incremental converters: no ends where their total may be zero, and None for a loss.
+    share_kept: Estimate | None
+    share_lost: Estimate | None
 
 
 def _named(segmentation: Segmentation, target: tuple[object, ...]) -> Bools:
@@ -78,7 +79,7 @@ def targeting_of(design: Design, settings: Settings) -> Targeting | None:
         if settings.target:
             raise InputError("The targeted segments, and the rest, each need users in both arms.")
         return None
-    points, users = settings.points, halves.treatment_users
+    points, users = settings.points, halves.all_treated
 
     def effect(half: int) -> np.ndarray:
         one = halves.take([half])
@@ -87,7 +88,10 @@ def targeting_of(design: Design, settings: Settings) -> Targeting | None:
 
     targeted, rest = effect(0), effect(1)
     extra = targeted * users[0]
-    kept = estimate(share_interval(extra, extra + rest * users[1], settings.level, None))
+    total = extra + rest * users[1]
+    kept = estimate(share_interval(extra, total, settings.level, None))
+    lost = Estimate(1 - kept.median, 1 - kept.high, 1 - kept.low)
+    gained = np.median(total) > 0
     campaigns = ordinary(halves, points, settings)
     return Targeting(
         segments=tuple(name for name, on in zip(segmentation.names, chosen, strict=True) if on),
@@ -97,6 +101,6 @@ def targeting_of(design: Design, settings: Settings) -> Targeting | None:
         rest=campaigns[1],
         effect_difference=estimate(interval(targeted - rest, settings.level)),
         prob_gains_more=chance(targeted > rest),
-        share_kept=kept,
-        share_lost=Estimate(1 - kept.median, 1 - kept.high, 1 - kept.low),
+        share_kept=kept if gained else None,
+        share_lost=lost if gained else None,
     )

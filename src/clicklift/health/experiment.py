@@ -1,6 +1,6 @@
 """Checks on any experiment, whatever it was read from."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from scipy import special
 
@@ -12,6 +12,7 @@ from clicklift.values.counts import Counts
 IMPLAUSIBLE = 0.001  # a sound test fails a check at this p-value once in 1,000 times
 FEW_EVENTS = 10
 _DAYS_NAMED = 31
+_THIN = 1.1
 
 
 def split_p_value(treated: int, control: int, planned_share: float) -> float:
@@ -39,21 +40,63 @@ def sample_ratio(counts: Counts, planned_share: float | None) -> Check:
     return Check("sample_ratio", "fail", f"{found} {advice}")
 
 
-def few_events(counts: Counts) -> Check:
-    groups = {
-        "in the control arm": counts.control_converters,
-        "in the treatment arm": counts.treatment_converters,
-        "among clickers": counts.clicker_converters,
-    }
+def few_events(converters: Mapping[str, float]) -> Check:
+    """Take each group's converters as they count in the comparison, by a phrase that places it."""
     few = [
-        f"{converters or 'none'} {name}"
-        for name, converters in groups.items()
-        if converters is not None and converters < FEW_EVENTS
+        f"{round(count) or 'none'} {where}"
+        for where, count in converters.items()
+        if round(count) < FEW_EVENTS
     ]
     if not few:
         return Check("few_events", "pass", f"Every group has at least {FEW_EVENTS} converters.")
-    message = f"Few converters: {', '.join(few)}. Figures that rest on them are rough."
+    message = f"Few converters to compare: {', '.join(few)}. Figures that rest on them are rough."
     return Check("few_events", "warn", message)
+
+
+def strong_prior(prior: tuple[float, float], rates: Mapping[str, Rate]) -> list[Check]:
+    """Warn where a prior weighs a tenth as much as a rate's own counts. Mild ones pass."""
+    swayed = [
+        name
+        for name, (events, trials) in rates.items()
+        if trials[0]
+        and any(
+            shape > max(2, count / 10)
+            for shape, count in zip(prior, (events[0], trials[0] - events[0]), strict=True)
+        )
+    ]
+    message = f"--prior applies to every rate, and is strong enough to move {', '.join(swayed)}."
+    return [Check("prior", "warn", message)] if swayed else []
+
+
+def thin_control(stands_for: float) -> list[Check]:
+    if stands_for < _THIN:
+        return []
+    message = (
+        "Some entry days or segments have too small a control, so they count for less: in all, "
+        f"as {1 / stands_for:.0%} of the treated users. The totals assume that the effect is the "
+        "same for the rest."
+    )
+    return [Check("thin_control", "warn", message)]
+
+
+def reach_is_clear(control: float, treated: float) -> bool:
+    """Whether exposure in the control is negligible, or as common as placebo ads would make it."""
+    return control <= 0.02 * treated or control >= 0.8 * treated
+
+
+def control_exposure(control: float, treated: float) -> Check:
+    name = "control_exposure"
+    if control <= 0.02 * treated:
+        return Check(name, "pass", "The control arm was all but unexposed.")
+    found = f"{control:.1%} of the control and {treated:.1%} of the treated are marked as exposed."
+    if reach_is_clear(control, treated):
+        advice = "The control's are taken as placebo or ghost ads, which they must be."
+    else:
+        advice = (
+            "If the control saw the campaign, its effect is understated. The effect on the "
+            "exposed is withheld."
+        )
+    return Check(name, "warn", f"{found} {advice}")
 
 
 def control_clicks(counts: Counts) -> Check:

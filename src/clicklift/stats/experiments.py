@@ -26,7 +26,7 @@ class Rate(NamedTuple):
 
 
 class Experiments(NamedTuple):
-    """One entry an experiment. Without click data the last two are zero."""
+    """One entry an experiment. Without click data there are no clickers."""
 
     control_converters: Floats
     control_users: Floats
@@ -34,6 +34,7 @@ class Experiments(NamedTuple):
     treatment_users: Floats
     clicker_converters: Floats
     clickers: Floats
+    stands_for: Floats  # treated users for each one counted, where strata count for less
 
     @classmethod
     def of(
@@ -41,14 +42,23 @@ class Experiments(NamedTuple):
         control: tuple[ArrayLike, ArrayLike],
         treatment: tuple[ArrayLike, ArrayLike],
         clickers: tuple[ArrayLike, ArrayLike] = (0, 0),
+        stands_for: ArrayLike = 1,
     ) -> Self:
         """Build from (converters, users) pairs of numbers or arrays."""
-        counts = (np.atleast_1d(np.asarray(x, float)) for x in (*control, *treatment, *clickers))
+        counts = (
+            np.atleast_1d(np.asarray(x, float))
+            for x in (*control, *treatment, *clickers, stands_for)
+        )
         return cls(*np.broadcast_arrays(*counts))
 
     @property
     def size(self) -> int:
         return len(self.control_users)
+
+    @property
+    def all_treated(self) -> Floats:
+        """The treated users to whom the effect applies."""
+        return self.treatment_users * self.stands_for
 
     @property
     def p0(self) -> Rate:

@@ -71,7 +71,7 @@ def log_lift_bounds(control: Rate, treatment: Rate, level: float) -> Floats:
 def sequential_bounds(control: Rate, treatment: Rate, level: float) -> Bounds:
     """Bound the lift, and the effect on the treated."""
     b = log_lift_bounds(control, treatment, level)
-    weights = on_the_treated(control, treatment.trials)
+    weights = on_the_treated(control, treatment)
     x0, n0 = weighted(control, weights.control)
     x1, n1 = weighted(treatment, weights.treatment)
     ratio = np.exp(np.minimum(b, _FARTHEST))

@@ -12,6 +12,8 @@ from scipy import special
 from clicklift.stats.experiments import Rate
 from clicklift.values.arrays import Floats
 
+_ENOUGH_EVENTS = 30
+
 
 class Weights(NamedTuple):
     """What one user of each stratum counts for, in each arm."""
@@ -35,10 +37,33 @@ def standardise(arm: Rate, target_users: Floats) -> Floats:
     return ratio * (first / np.maximum(second, 1e-300))[:, None]
 
 
-def on_the_treated(control: Rate, treatment_users: Floats) -> Weights:
-    """Keep the treated counts, and reweight the control to match them."""
-    shared = (control.trials > 0) & (treatment_users > 0)
-    return Weights(standardise(control, treatment_users), shared.astype(float))
+def _treated_weights(control: Rate, treatment: Rate) -> Floats:
+    """Count each treated user once, or for less where the stratum's control is too thin.
+
+    A few control users who stand for many treated ones usually have no converter, which would
+    pass for a precise rate of zero. So the treated users that one control user stands for are
+    capped, until the control's variance rests on enough expected converters. These come from both
+    arms together, so that the cap favours neither.
+    """
+    shared = (control.trials > 0) & (treatment.trials > 0)
+    ratio = shared * treatment.trials / np.maximum(control.trials, 1)
+    events, users = (shared * (a + b) for a, b in zip(control, treatment, strict=True))
+    users_per_event = (users.sum(axis=1) + 1) / (events.sum(axis=1) + 0.5)
+    expected = shared * control.trials * (events + 1) / (users + users_per_event[:, None])
+    needed = np.minimum(_ENOUGH_EVENTS, expected.sum(axis=1) / 3)
+    cap, rows = ratio.max(axis=1), np.flatnonzero(shared.any(axis=1))
+    while len(rows):
+        squares = np.minimum(ratio[rows], cap[rows, None]) ** 2
+        variance = squares * expected[rows]
+        rows = rows[variance.sum(axis=1) ** 2 < needed[rows] * (variance * squares).sum(axis=1)]
+        cap[rows] /= 1.25
+    return np.minimum(ratio, cap[:, None]) / np.maximum(ratio, 1e-300)
+
+
+def on_the_treated(control: Rate, treatment: Rate) -> Weights:
+    """Reweight the control to match the treated."""
+    weights = _treated_weights(control, treatment)
+    return Weights(standardise(control, treatment.trials * weights), weights)
 
 
 def weighted(rate: Rate, weights: Floats) -> Rate:
@@ -50,16 +75,25 @@ def same_split_p_value(control_users: Floats, treatment_users: Floats) -> float:
     users = control_users + treatment_users
     per_day = np.maximum(users.sum(axis=0), 1)
     share = treatment_users.sum(axis=0) / per_day
-    excess, variance = treatment_users - users * share, users * share * (1 - share)
-    free = variance * (1 - users / per_day)
-
-    def pearson(excess: Floats, variance: Floats, free: Floats) -> float:
-        used = free >= 5
-        if not used.any():
-            return 1.0
-        degrees = (free[used] / variance[used]).sum()
-        return float(special.chdtrc(degrees, (excess[used] ** 2 / variance[used]).sum()))
-
+    variance = users * share * (1 - share)
+    moments = np.array(
+        [
+            treatment_users - users * share,
+            variance,
+            variance * (1 - users / per_day),  # left once the day's share is fitted
+            variance * (1 - 6 * share * (1 - share)),  # the fourth cumulant
+        ]
+    )
     # Cell by cell sees ramps that differ; whole segments have more power for a steady difference.
-    whole = pearson(excess.sum(axis=1), variance.sum(axis=1), free.sum(axis=1))
-    return min(1.0, 2 * min(pearson(excess, variance, free), whole))
+    return min(1.0, 2 * min(_pearson(moments.reshape(4, -1)), _pearson(moments.sum(axis=2))))
+
+
+def _pearson(moments: Floats) -> float:
+    """Sum squared scores, each weighted by its exact variance so that small cells can take part."""
+    excess, variance, free, cumulant = moments[:, moments[2] > 0]
+    if not len(excess):
+        return 1.0
+    weights = 2 / np.maximum(2 + cumulant / variance**2, 2)
+    means = weights * free / variance
+    statistic = (weights * excess**2 / variance).sum()
+    return float(special.chdtrc(means.sum(), statistic))

@@ -24,24 +24,34 @@ class Totals(NamedTuple):
     squares: Floats
 
 
+def _spenders(arm: Totals) -> Floats:
+    """At least S^2 / Q users have a total, whether or not they count as converters."""
+    return np.maximum(arm.converters, arm.total**2 / np.maximum(arm.squares, 1e-300))
+
+
 def _dispersion(arm: Totals) -> Floats:
-    f = arm.converters * arm.squares / np.where(arm.total > 0, arm.total, np.inf) ** 2
+    f = _spenders(arm) * arm.squares / np.where(arm.total > 0, arm.total, np.inf) ** 2
     # Less the rate, because a binomial count varies less than a Poisson one.
-    return np.maximum(f, 1) - arm.converters / (arm.users + 1)
+    return np.maximum(f, 1) - np.minimum(_spenders(arm), arm.users) / (arm.users + 1)
 
 
 def extra_per_user(control: Totals, treatment: Totals, points: Points) -> Floats:
     """Return draws of the treated arm's total per user, less the control's."""
     dispersion = np.maximum(_dispersion(control), _dispersion(treatment))
-    converters = control.converters + treatment.converters
+    spenders = _spenders(control) + _spenders(treatment)
     # f is itself uncertain, so widen as Student's t does. Equal values need no such allowance.
-    dispersion *= 1 + _SMALL_SAMPLE * np.maximum(dispersion - 1, 0) / (converters + 1)
-    pooled = (control.total + treatment.total) / np.maximum(converters, 1e-300)
+    dispersion *= 1 + _SMALL_SAMPLE * np.maximum(dispersion - 1, 0) / (spenders + 1)
+    pooled = (control.total + treatment.total) / np.maximum(spenders, 1e-300)
+    # Only refunds can put S below the root of Q. Such a total is no count, and is taken as normal.
+    signed = np.any([arm.total < 0.999 * np.sqrt(arm.squares) for arm in (control, treatment)], 0)
 
     def per_user(coordinate: int, arm: Totals) -> Floats:
         seen = arm.total > 0
-        value = np.where(seen, arm.total / np.maximum(arm.converters, 1e-300), pooled)
-        events = points.gamma(coordinate, seen * arm.converters / dispersion + 0.5)
-        return events * (value * dispersion / arm.users)[:, None]
+        value = np.where(seen, arm.total / np.maximum(_spenders(arm), 1e-300), pooled)
+        events = points.gamma(coordinate, seen * _spenders(arm) / dispersion + 0.5)
+        spread = np.sqrt(np.maximum(arm.squares - arm.total**2 / arm.users, 0))
+        normal = arm.total[:, None] + spread[:, None] * points.scores(coordinate)
+        totals = np.where(signed[:, None], normal, events * (value * dispersion)[:, None])
+        return totals / arm.users[:, None]
 
     return per_user(0, treatment) - per_user(1, control)

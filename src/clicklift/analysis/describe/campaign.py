@@ -13,14 +13,22 @@ from clicklift.render.charts import Axis, Chart, Curve, CurveChart, Guide, Inter
 from clicklift.render.document import Column, Row, Section, Table
 from clicklift.render.units import Unit, percent, show
 from clicklift.stats.campaign import contrast_draws
+from clicklift.stats.experiments import Rate
 from clicklift.stats.quantiles import interval
 from clicklift.values.counts import Counts
-from clicklift.values.estimates import Range
+from clicklift.values.estimates import Estimate, Range
 
 LIFT_AXIS = Axis("Lift in the conversion rate", Unit.LIFT)
 NO_EFFECT = Guide(0, "No effect")
 _SMOOTH = 10  # converters an arm, below which a lift's density is mostly tail
 _STEEPEST = 3.0  # the highest lift that a chart over time shows
+
+
+def lift_shown(campaign: Campaign | None, counts: Counts) -> Estimate | None:
+    """Leave out an unshrunk lift that only the prior makes."""
+    if campaign is None or not counts.control_converters:
+        return None
+    return campaign.lift if counts.treatment_converters or campaign.lift.median < 0 else None
 
 
 def _count_rows(counts: Counts) -> list[Row]:
@@ -42,11 +50,11 @@ def _count_rows(counts: Counts) -> list[Row]:
 def _estimate_rows(result: Analysis) -> list[Row]:
     """List the estimates, less any that would only repeat the prior."""
     campaign, experiment = result.campaign, result.design.experiment
-    lift = campaign.lift if experiment.control_converters[0] else None
+    lift = lift_shown(campaign, result.counts) if experiment.control_converters[0] else None
     attribution, extra = campaign.attribution, campaign.incremental_converters
     rows = [
         Row("campaign.effect", "Effect on the conversion rate", campaign.effect, Unit.EFFECT),
-        Row("campaign.lift", "Lift", lift, Unit.LIFT, "" if lift else "no control user converted"),
+        Row("campaign.lift", "Lift", lift, Unit.LIFT, "" if lift else "one arm has no converters"),
         Row(
             "campaign.attribution",
             "Causal attribution",
@@ -73,20 +81,20 @@ def _estimate_rows(result: Analysis) -> list[Row]:
 
 def _rates_chart(result: Analysis) -> Chart:
     settings, experiment = result.settings, result.design.experiment
-    draws = contrast_draws(experiment.p1, experiment.p0, settings.points, settings.prior)
-    treated, control = (estimate(interval(rate, settings.level)) for rate in draws)
+
+    def arm(name: str, rate: Rate) -> Interval:
+        draws = settings.points.beta(0, *rate.posterior(settings.prior))
+        found = estimate(interval(draws, settings.level))
+        return Interval(name, found if rate.events[0] else Range(0, found.high))
+
+    arms = [arm("Treatment", experiment.p1), arm("Control", experiment.p0)]
     return IntervalChart(
         name="rates",
         title="Each arm's conversion rate",
-        description=(
-            "No control user has converted, so there is no lift to show. The control's rate is "
-            f"probably below {show(control.high, Unit.RATE)}."
-        ),
+        description="There is no lift to show until both arms have converters. "
+        + " ".join(f"{one.label}: {show(one.value, Unit.RATE)}." for one in arms),
         axis=Axis("Conversion rate", Unit.RATE),
-        intervals=[
-            Interval("Treatment", treated if experiment.p1.events[0] else Range(0, treated.high)),
-            Interval("Control", Range(0, control.high)),
-        ],
+        intervals=arms,
     )
 
 
@@ -134,15 +142,16 @@ def campaign_section(result: Analysis) -> Section:
         result.counts.cells,
     )
     if cells is not None and cells.entry_day is not None:
-        notes.append("The arms are compared within entry days, so a changing split does no harm.")
+        notes.append("The arms are compared within entry days, in case the split changed.")
     if result.settings.sequential:
         notes.append(
             "These intervals stay valid however often you look, if the lift is steady. Those for "
-            "clicks, segments, orders and order values assume one look."
+            "clicks and segments assume one look."
         )
     if result.money is None and cells is not None and cells.revenue is not None:
         notes.append("The data have order values. Add --spend for revenue and return on spend.")
-    chart = _lift_chart if result.design.experiment.control_converters[0] else _rates_chart
+    has_lift = any(row.key == "campaign.lift" and row.value for row in rows)
+    chart = _lift_chart if has_lift else _rates_chart
     return Section("What the campaign caused", rows, notes=notes, charts=[partial(chart, result)])
 
 
@@ -186,9 +195,10 @@ def each(campaigns: Sequence[Campaign | None], figure: str) -> list[object]:
 
 def arms_section(arms: Sequence[Arm]) -> Section:
     campaigns = [arm.campaign for arm in arms]
+    lifts = [lift_shown(arm.campaign, arm.counts) for arm in arms]
     columns = [
         Column("name", "Arm", [arm.name for arm in arms], Unit.TEXT),
-        Column("campaign.lift", "Lift", each(campaigns, "lift"), Unit.LIFT),
+        Column("campaign.lift", "Lift", lifts, Unit.LIFT),
         Column(
             "campaign.incremental_converters",
             "Incremental converters",
@@ -202,13 +212,12 @@ def arms_section(arms: Sequence[Arm]) -> Section:
     ]
 
     def chart() -> Chart:
-        lifts = [Interval(arm.name, arm.campaign.lift) for arm in arms if arm.campaign]
         return IntervalChart(
             name="arms",
             title="Each arm's lift",
             description=f"The lift over the control of each of {len(lifts)} treatment arms.",
             axis=LIFT_AXIS,
-            intervals=lifts,
+            intervals=[Interval(arm.name, x) for arm, x in zip(arms, lifts, strict=True) if x],
             guides=[NO_EFFECT],
         )
 
@@ -216,7 +225,10 @@ def arms_section(arms: Sequence[Arm]) -> Section:
     if arms[0].prob_best is None:
         note += " The chance of being best needs one look, at arms that entered together."
     return Section(
-        "Treatment arms", table=Table("arms", columns, whole=True), notes=[note], charts=[chart]
+        "Treatment arms",
+        table=Table("arms", columns, whole=True),
+        notes=[note],
+        charts=[chart] if any(lifts) else [],
     )
 
 

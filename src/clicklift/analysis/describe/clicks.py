@@ -128,7 +128,7 @@ def ranges_section(result: Analysis, clickers: Clickers, non_clickers: Group) ->
             "Break-even baseline ratio",
             ratio,
             Unit.RATIO,
-            "" if ratio else "there are too few clickers or converters",
+            "" if ratio else "it needs converting clickers, and non-clickers",
         ),
     ]
     notes = [

@@ -85,6 +85,8 @@ def model_section(result: Analysis, model: Model) -> Section:
             "It forces both effects above zero, even for an ad that does nothing. Within the range "
             "above, the prior picks the clickers' figure, and more users would not change that."
         )
+    if not result.design.experiment.clicker_converters[0]:
+        notes.append("No clicker converted, so any gain shown for clickers comes from the prior.")
     if model.r_hat is not None:
         notes.append(
             f"Gibbs sampling: R-hat {model.r_hat:.3f}, effective size {model.effective_size:,.0f}."

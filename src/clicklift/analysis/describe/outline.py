@@ -31,7 +31,7 @@ def _assumptions_section(result: Analysis) -> Section:
     notes = [
         "Users, not regions or time slots, were put into the arms at random.",
         "Only the treatment arm saw the campaign, and conversions were recorded alike in both.",
-        f"Every rate has the prior Beta({a:g}, {b:g}). The ranges for each group use no prior.",
+        f"Rates have the prior Beta({a:g}, {b:g}), except in ranges, shrunk lifts and revenue.",
     ]
     if not result.settings.sequential:
         notes.append("The test was not stopped because of its result. If it was, use --sequential.")

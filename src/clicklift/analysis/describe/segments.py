@@ -4,7 +4,13 @@ import math
 from collections.abc import Sequence
 from functools import partial
 
-from clicklift.analysis.describe.campaign import LIFT_AXIS, NO_EFFECT, count_columns, each
+from clicklift.analysis.describe.campaign import (
+    LIFT_AXIS,
+    NO_EFFECT,
+    count_columns,
+    each,
+    lift_shown,
+)
 from clicklift.analysis.result import Analysis
 from clicklift.analysis.segments import Segment, SegmentsDiffer
 from clicklift.analysis.targeting import Targeting
@@ -30,10 +36,10 @@ def _chart(ranked: Sequence[Segment], difference: str) -> Chart:
         Interval(
             one.name,
             one.campaign.lift,
-            beside=one.raw.lift.median if one.counts.control_converters else None,
+            beside=raw.median if (raw := lift_shown(one.raw, one.counts)) else None,
         )
         for one in ranked
-        if one.campaign and one.raw
+        if one.campaign
     ]
     which = "Each segment's shrunk lift"
     if len(intervals) > 2 * _CHARTED:
@@ -59,7 +65,12 @@ def segments_section(result: Analysis, segments: Sequence[Segment]) -> Section:
         Column("name", " / ".join(segments[0].by), [one.name for one in segments], Unit.TEXT),
         Column("users", "Users", users, Unit.COUNT),
         Column("campaign.lift", "Lift, shrunk", each(shrunk, "lift"), Unit.LIFT),
-        Column("raw.lift", "Lift, raw", each(raw, "lift"), Unit.LIFT),
+        Column(
+            "raw.lift",
+            "Lift, raw",
+            [lift_shown(one.raw, one.counts) for one in segments],
+            Unit.LIFT,
+        ),
         Column(
             "campaign.incremental_converters",
             "Incremental converters",
@@ -121,7 +132,9 @@ def targeting_section(targeting: Targeting) -> Section:
     notes = [f"{who.capitalize()} are: {names}."]
     if targeting.chosen_by == "user":
         notes.append("These figures are not shrunk, so choose the target before you see the lifts.")
-    if math.isinf(targeting.share_kept.high):
+    if targeting.share_kept is None:
+        notes.append("The shares are withheld, because the campaign shows no gain to keep.")
+    elif math.isinf(targeting.share_kept.high):
         notes.append("The shares have no limits, because the campaign's whole gain may be zero.")
     else:
         notes.append(

@@ -6,6 +6,7 @@ from clicklift.render.units import Unit, percent, show, word
 from clicklift.values.checks import Check
 
 _ABOUT_THE_MODEL = ("assumption", "sampler")
+_VERY_LIKELY = 0.95
 
 
 def _finding(result: Analysis) -> str:
@@ -20,30 +21,28 @@ def _finding(result: Analysis) -> str:
     if campaign.direction and not (treated if campaign.direction > 0 else control):
         return "Inconclusive: there are too few conversions to compare the arms"
     size, change = extra.figure.lstrip("-"), "fewer" if extra.figure[0] == "-" else "extra"
+    people = f"{size} {change} converter{'s' * (size != '1')}"
     if not campaign.direction:
         return (
-            f"Inconclusive: the best estimate is {size} {change} converters, but the test cannot "
-            f"rule out no effect ({interval} {extra.interval})"
+            f"Inconclusive: the best estimate is {people}, but the test cannot rule out no effect "
+            f"({interval} {extra.interval})"
         )
     did = f"The campaign {'raised' if campaign.direction > 0 else 'lowered'} conversions"
     if not control:
-        return f"{did}: about {size} extra converters ({interval} {extra.interval})"
-    return (
-        f"{did}: about {size} {change} converters, a lift of {lift.figure} "
-        f"({interval} {lift.interval})"
-    )
+        return f"{did}: about {people} ({interval} {extra.interval})"
+    return f"{did}: about {people}, a lift of {lift.figure} ({interval} {lift.interval})"
 
 
-def _payback(prob_profit: float, level: float, *, after_margin: bool) -> str:
+def _payback(prob_profit: float, *, after_margin: bool) -> str:
     chance = show(prob_profit, Unit.PROBABILITY)
     paid, unpaid = (
         ("it made a profit", "it lost money")
         if after_margin
         else ("its extra revenue passed its spend", "it did not pay for itself")
     )
-    if prob_profit > (1 + level) / 2:
+    if prob_profit > _VERY_LIKELY:
         return f"very likely {paid} ({chance})"
-    if prob_profit < (1 - level) / 2:
+    if prob_profit < 1 - _VERY_LIKELY:
         return f"very likely {unpaid} ({show(1 - prob_profit, Unit.PROBABILITY)})"
     return f"the chance that {paid} is {chance}"
 
@@ -61,8 +60,7 @@ def verdict(result: Analysis) -> str:
         return f"Do not rely on this result: it failed {checks} ({names})."
     clauses, money = [_finding(result)], result.money
     if result.design.has_conversions and money and money.prob_profit is not None:
-        level = result.settings.level
-        clauses.append(_payback(money.prob_profit, level, after_margin=money.margin is not None))
+        clauses.append(_payback(money.prob_profit, after_margin=money.margin is not None))
     if any(check.status == "fail" for check in result.checks):
         clauses.append("the split by clicks failed its check")
     return "; ".join(clauses) + "."
