@@ -40,6 +40,7 @@ TOTALS = {
 ADS = {
     "worded": [NAME_ONLY, "A,100,1", "B,200,2", "Total Care,900,9"],
     "worded, like its neighbour": [NAME_ONLY, "A,100,1", "Total Care,100,1"],
+    "worded, filled in, a sum": [WITH_STATUS, "On,A,1,0", "On,B,2,1", "On,Total Care,3,1"],
     "ends in the word": [NAME_ONLY, "Colgate Total,900,9", "A,100,1"],
     "no headline": ["Ad,Headline,Impr.,Clicks", "A,Boil,100,1", "Total Care,,900,9"],
     "with a colon": [WITH_STATUS, "On,A,100,1", "On,Total: Care,900,9"],
@@ -68,6 +69,12 @@ def test_a_total_is_never_an_ad(read, case):
 def test_an_ad_is_never_a_total(read, case):
     right = sum(int(row.split(",")[-2]) for row in ADS[case][1:])
     assert read(*ADS[case]).impressions.sum() == right
+
+
+def test_a_brand_called_total_keeps_all_its_ads(read):
+    rows = [f"Total Care {number},{100 + number},1" for number in range(3000)]
+    report = read(NAME_ONLY, *rows, "Total,4798500,3000")
+    assert (len(report), report.clicks.sum()) == (3000, 3000)
 
 
 def test_an_ad_called_total_is_pointed_out(read):

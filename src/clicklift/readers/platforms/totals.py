@@ -37,6 +37,7 @@ _NETWORK = re.compile(
     r"(?:search|display|video|shopping|app|smart|performancemax|demandgen|discovery|experiments)"
     r"(?:network|partners)?|(?:allbut|allenabled|filtered|other).*"
 )
+_MANY = 100
 _ALIKE = 0.05  # a total's figures can differ this much from the sum, as ads come and go
 
 
@@ -117,6 +118,15 @@ class _Judge:
             nameless = np.flatnonzero(np.all([self.blank(one) for one in self.names], axis=0))
             yield _Kind.NAMELESS, self.names[0], "", nameless
 
+    def plainly_ads(self) -> Bools:
+        """Mark rows that are filled in and sum no neighbours, in one pass over all of them."""
+        own = self.counts[0] + 1j * self.counts[1]
+        running = np.append(0, own.cumsum())
+        sums = np.isin(running[:-1] - own, running) | np.isin(running[1:] + own, running)
+        blanks = [blank for blank in map(self.blank, self.texts) if blank.mean() < 0.5]
+        last = np.arange(len(own)) >= len(own) - _MANY
+        return ~np.any([sums, last, *blanks], axis=0)
+
     def unnamed(self, rows: Ints, column: int) -> Bools:
         """Say which rows name nothing finer than their label does."""
         finer = self.names[: self.names.index(column)] if column in self.names else self.names[:1]
@@ -172,14 +182,17 @@ class _Judge:
             return every & self.add_up(rows, 1)
         if kind is _Kind.NAMELESS:
             empty = ~self.counts[:, rows].any(axis=0)
-            undated = self.blank(self.date)[rows] if self.date is not None else ~every
+            undated = ~every
+            if self.date is not None and not self.blank(self.date).all():
+                undated = self.blank(self.date)[rows]
             alone = self.add_up(rows[~empty], 1) | self.frames(rows, labelled=False)
-            return np.asarray(empty | alone | (undated & ~self.blank(self.date or 0).all()))
+            return np.asarray(empty | alone | undated)
         unnamed, gaps = self.unnamed(rows, column), self.gaps(rows)
+        filled_in = any(not self.blank(one)[rows[0]] for one in self.described if one != column)
         if kind is _Kind.WORDED:
             named_elsewhere = column not in self.names[:1]
-            return (unnamed & gaps & named_elsewhere) | self.add_up(rows, 1 if gaps.all() else 2)
-        filled_in = any(not self.blank(one)[rows[0]] for one in self.described if one != column)
+            sums = self.add_up(rows, 1) if gaps.all() else not filled_in and self.add_up(rows, 2)
+            return (unnamed & gaps & named_elsewhere) | sums
         sure = unnamed & gaps
         if kind is _Kind.WHOLE:  # though an ad can be called Total Results
             colon = ":" in self.cells[column][rows[0]]
@@ -199,6 +212,9 @@ def find_totals(grid: Grid, columns: Columns, counts: Floats) -> Totals:
     # The clearest labels go first, and each suspect that is cleared counts as an ad from then on.
     order = [_Kind.WHOLE, _Kind.WORDED, _Kind.PREFIXED, _Kind.ALL, _Kind.BARE, _Kind.NAMELESS]
     suspects = sorted(judge.suspects(), key=lambda suspect: order.index(suspect[0]))
+    if len(suspects) > _MANY:  # a brand called Total; judging each would take a pass of its own
+        plain, weak = judge.plainly_ads(), (_Kind.WORDED, _Kind.PREFIXED)
+        suspects = [one for one in suspects if one[0] not in weak or not plain[one[3]].any()]
     pending = np.zeros(len(totals), dtype=np.int64)
     for kind, _, _, rows in suspects:
         pending[rows] += kind is not _Kind.WORDED
