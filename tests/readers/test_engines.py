@@ -35,9 +35,10 @@ def test_ctrl_c_stops_a_query_and_leaves_no_spill_files(tmp_path, monkeypatch):
         _thread.interrupt_main()
 
     threading.Thread(target=interrupt_once_spilling, daemon=True).start()
-    with pytest.raises(KeyboardInterrupt), connect(memory_limit="150MB") as engine:
+    with connect(memory_limit="150MB") as engine:
         engine.connection.execute("SET threads = 2")
-        engine.fetch(ENDLESS)
+        with pytest.raises(KeyboardInterrupt):
+            engine.fetch(ENDLESS)
     assert list(tmp_path.iterdir()) == []
 
 

@@ -56,6 +56,15 @@ def test_old_spark_times_are_instants(tmp_path):
     assert first_conversion(tmp_path / "c.parquet", timezone="Asia/Tokyo") == "2026-03-15T18:30:00Z"
 
 
+def test_a_padded_local_time_among_zoned_ones(monkeypatch):
+    monkeypatch.setattr(tables, "HEAD_ROWS", 2)
+    clicks = conversions(*["2026-03-16T00:00:00+01:00"] * 2, "2026-03-15 14:30:00 ")
+    counts = cl.read_events(
+        impressions=IMPRESSIONS, clicks=clicks, conversions=clicks, timezone="America/New_York"
+    )
+    assert {span.first for span in counts.audit.spans[1:]} == {"2026-03-15T18:30:00Z"}
+
+
 def test_day_and_month_need_evidence():
     with pytest.raises(cl.InputError, match=r"'03/04/2026 10:00'.*--date-order"):
         first_conversion(conversions("03/04/2026 10:00"))
@@ -70,6 +79,7 @@ def test_day_and_month_need_evidence():
     [
         *("yesterday", "2026-02-30 10:00:00", "2026-03-15 14:3", "1.7736E+15", "46096.5"),
         *("0001-01-01T00:00:00Z", "2026-03-15 14:30:00 XYZ", "infinity"),
+        *("3/15/2026 15:00 AM", "3/15/2026:2:30:00 PM"),
     ],
 )
 def test_an_unreadable_time_is_named_with_its_line(text, tmp_path):

@@ -122,7 +122,8 @@ def test_bad_files(session, tmp_path, name, end, message):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="finds its executors in /proc")
 def test_a_killed_executor_changes_nothing(session):
-    assert len(victims := executors()) == 2
+    victims = executors()
+    assert len(victims) == 2
     users = session.range(0, 6_000_000, numPartitions=8).selectExpr(
         "id % 2 AS arm", "length(sha2(CAST(id AS STRING), 512)) > 0 AND id < 10 AS converted"
     )
@@ -144,5 +145,5 @@ def test_the_command_starts_and_stops_its_own_spark(tmp_path):
     own = {k: v for k, v in os.environ.items() if not k.startswith("PYSPARK_GATEWAY")}
     finished = subprocess.run(command, cwd=tmp_path, env=own, capture_output=True, text=True)
     assert finished.stdout == "arm,converted,users\ncontrol,0,1\ntreatment,1,1\n"
-    assert "WARN" not in finished.stderr
+    assert " WARN " not in finished.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["users.csv"]

@@ -55,6 +55,11 @@ def test_any_text_is_read_or_refused(parse, text):
     assert outcome > 0
 
 
+def test_a_twelve_hour_clock_stops_at_twelve():
+    with pytest.raises(InputError, match="--end"):
+        parse_time("3/19/26 26:30 pm", "--end")
+
+
 def test_zones():
     assert parse_zone("america/new_york") == "America/New_York"
     with pytest.raises(InputError, match="Did you mean 'Europe/Paris'"):

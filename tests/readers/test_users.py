@@ -100,6 +100,7 @@ def test_order_splitting_and_aggregation_change_nothing(seed, tmp_path):
         (labelled("Holdout", "holdout ", "video"), {}, ("Holdout", "video")),
         (labelled("test_b", "control", "test_a"), {}, ("control", "test_a", "test_b")),
         (labelled("b", "none", "a"), {"control_arm": "NONE"}, ("none", "a", "b")),
+        (labelled("control", "caf\u00e9", "cafe\u0301"), {}, ("control", "cafe\u0301")),
         (labelled("A", "B"), {"treatment_arm": "A"}, ("B", "A")),
         (labelled(2, 1, 3), {"control_arm": 2, "treatment_arm": [3]}, ("2", "3")),
     ],
@@ -210,7 +211,8 @@ def test_the_control_may_leave_clicks_empty(read):
 @pytest.mark.parametrize(
     ("by", "message"),
     [
-        ("user_id", "400 segments"),
+        ("user_id", "a value per user"),
+        ("score", "400 segments"),
         ("clicked", "the ad can change it"),
         ("revenue", "the ad can change it"),
         ("devise", "Did you mean 'device'"),
@@ -218,7 +220,15 @@ def test_the_control_may_leave_clicks_empty(read):
 )
 def test_columns_that_are_no_segment(by, message):
     with pytest.raises(cl.InputError, match=message):
-        cl.read_users(per_user(), by=by)
+        cl.read_users(per_user().assign(score=np.arange(400) / 7), by=by)
+
+
+@pytest.mark.parametrize(
+    "days", [("02.03.2026", "14.03.2026"), ("3/2/26", "3/14/26"), ("46083", "20260314")]
+)
+def test_spellings_of_days(read, days):
+    cells = read("arm,converted,entry_day\ncontrol,0,{}\ntest,0,{}\n".format(*days)).cells
+    assert cells.entry_day.astype(str).tolist() == ["2026-03-02", "2026-03-14"]
 
 
 def test_several_segment_columns():

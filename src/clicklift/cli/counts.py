@@ -1,5 +1,6 @@
 """`clicklift counts`."""
 
+import io
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -99,4 +100,6 @@ def counts(
     result = (_Reduced if output else _Piped)(tuple(log_checks(audit, found)), found, audit)
     if not (output or json):
         print(repr(result), file=sys.stderr)
+        if isinstance(sys.stdout, io.TextIOWrapper):  # a table is UTF-8 in any locale
+            sys.stdout.reconfigure(encoding="utf-8")
     return Output(json=json, output=reports).emit(result)

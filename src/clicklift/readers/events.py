@@ -15,8 +15,9 @@ from clicklift.readers.engines.base import Column, Engine
 from clicklift.readers.logs.codes import LOGS, Fate
 from clicklift.readers.logs.columns import Log, Names, entry_segments, open_logs, require_one_event
 from clicklift.readers.logs.query import reduction
+from clicklift.readers.logs.reading import Rules
 from clicklift.readers.logs.results import Results
-from clicklift.readers.logs.rows import Rules, plan_reading
+from clicklift.readers.logs.rows import plan_reading
 from clicklift.readers.tables import Doubt, with_second_look
 from clicklift.values.counts import Counts
 

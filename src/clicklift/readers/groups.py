@@ -1,7 +1,5 @@
 """One pass over a table of users. The engine groups values as written, and those are then read."""
 
-import datetime as dt
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -15,6 +13,7 @@ from clicklift.readers.cells import SUMS, derived_segment, factorize, merged, re
 from clicklift.readers.columns import times
 from clicklift.readers.columns.amounts import Amount, amount, whole_numbers
 from clicklift.readers.columns.arms import Arms, choose_arms, label_key
+from clicklift.readers.columns.days import NO_DAY, order_of, read_day
 from clicklift.readers.columns.segments import segment_name
 from clicklift.readers.engines.base import Column, Fetched, Kind
 from clicklift.readers.form import Form
@@ -29,6 +28,7 @@ from clicklift.values.options import MAX_COUNT
 from clicklift.values.spreadsheet import restore
 
 _FLAGS = ("converted", "clicked", "exposed", "converted_before")
+_DAYS = ("entry_day", "conversion_day")
 _YES = {"1", "true", "t", "yes", "y", "wahr", "vrai", "verdadero", "verdadeiro", "ja", "oui"}
 _NO = {"0", "false", "f", "no", "n", "falsch", "faux", "falso", "nein", "non"}
 _YES_NO_FIX = "Use 0/1, true/false or yes/no."
@@ -36,12 +36,11 @@ _COUNTED_FIX = (
     " A row with a number of users has one outcome for all of them: give converters and the "
     "others a row each."
 )
-_NO_DAY = np.datetime64("NaT", "D")
 
 
 def _key(table: Table, part: str, column: Column) -> tuple[str, str]:
     """Return what to group a column by, and that key's text."""
-    if part.endswith("_day") and column.kind in (Kind.LOCAL_TIME, Kind.INSTANT):
+    if part in _DAYS and column.kind in (Kind.LOCAL_TIME, Kind.INSTANT):
         day = table.engine.quotient(table.engine.micros(column.sql, column.kind), times.DAY)
         return day, f"CAST(DATE '1970-01-01' + CAST({day} AS INT) AS STRING)"
     return column.sql, column.text
@@ -69,7 +68,7 @@ class _Groups:
 
     def __init__(self, table: Table, form: Form, keys: dict[str, Column], found: Fetched) -> None:
         self.table, self.form, self.keys, self.found = table, form, keys, found
-        self.notes = list(form.notes)
+        self.count, self.notes = len(found["n"]), list(form.notes)
 
     def refusal(self, part: str, text: str, fix: str) -> InputError:
         return self.table.refusal(self.keys[part], text, fix)
@@ -133,34 +132,17 @@ class _Groups:
         return np.asarray(values > 0)
 
     def days(self, part: str) -> Days:
-        texts = [text for text in factorize(self.found[part])[0] if label_key(text) not in BLANKS]
-        if texts and all(re.fullmatch(r"\d{1,4}", label_key(text)) for text in texts):
-            self.notes.append(f"{quoted(self.keys[part].name)} counts days: day 0 is 1970-01-01.")
-            known = {text: np.datetime64(int(label_key(text)), "D") for text in texts}
-        else:
-            known = self._dates(part, texts)
-        return self.read(part, lambda text: known.get(text, _NO_DAY), "datetime64[D]")
+        # Both day columns come from one program, so either can show the order of their dates.
+        both = {text for day in _DAYS if day in self.keys for text in self.found[day].tolist()}
+        order = self.form.date_order or order_of(both)
 
-    def _dates(self, part: str, texts: list[str]) -> dict[str, Any]:
-        spellings = {text: times.spelling_of(text) for text in texts}
-        order = self.form.date_order or self._order(part)
-        dates: dict[str, dt.date] = {}
-        for text, spelling in spellings.items():
-            if spelling and spelling.needs_order and order is None:
-                raise self.refusal(part, text, times.order_fix())
+        def read_one(text: str) -> np.datetime64:
             try:
-                if spelling is None:
-                    raise ValueError(text)
-                dates[text] = times.written_date(text, spelling, order)
-            except ValueError:
-                raise self.refusal(part, text, "Write dates as 2026-03-02.") from None
-        return dates
+                return read_day(text, order)
+            except InputError as error:
+                raise self.refusal(part, text, str(error)) from None
 
-    def _order(self, part: str) -> times.DateOrder | None:
-        """Both day columns come from one program, so either can show the order."""
-        texts = {text for day in self.keys if day.endswith("_day") for text in self.found[day]}
-        unsure = [text for text in texts if (one := times.spelling_of(text)) and one.needs_order]
-        return times.settle_order(unsure) if unsure else None
+        return self.read(part, read_one, NO_DAY.dtype)
 
     def totals(self, part: str, users: Ints) -> dict[str, Floats]:
         """Return sums of per-user totals and of their squares, or nothing if those are unknown."""
@@ -192,13 +174,14 @@ class _Groups:
 def _cells(groups: _Groups, arms: Arms, arm: Ints, users: Ints) -> Cells:
     keys, form = groups.keys, groups.form
     columns: dict[str, Any] = {part: groups.flag(part, arm) for part in _FLAGS if part in keys}
-    columns |= {part: groups.days(part) for part in ("entry_day", "conversion_day") if part in keys}
     for part in ("revenue", "orders"):
         columns |= groups.totals(part, users) if part in form.columns else {}
-    for row in np.flatnonzero(np.isnat(columns.get("entry_day", np.array([], _NO_DAY.dtype)))):
+    require_few(groups.count, groups.table.name)
+    columns |= {part: groups.days(part) for part in _DAYS if part in keys}
+    for row in np.flatnonzero(np.isnat(columns.get("entry_day", np.array([], NO_DAY.dtype)))):
         raise groups.refusal("entry_day", groups.found["entry_day"][row], "Give every user's day.")
     if (days := columns.get("conversion_day")) is not None:
-        days[~columns["converted"]] = _NO_DAY
+        days[~columns["converted"]] = NO_DAY
         if np.isnat(days[columns["converted"] & (users > 0)]).any():
             del columns["conversion_day"]
             groups.notes.append("'conversion_day' was not used: some converters have none.")
@@ -245,7 +228,6 @@ def reduce_table(table: Table, form: Form, thorough: bool) -> Counts:
     (arms, arm), users = groups.arms(), groups.users()
     groups.found = {part: column[arm >= 0] for part, column in found.items()}
     cells = _cells(groups, arms, arm[arm >= 0], users[arm >= 0])
-    require_few(len(arm), table.name)
     audit = Audit(
         lines=_lines(cells, groups.found, int(users[arm < 0].sum())),
         notes=tuple(groups.notes),

@@ -52,7 +52,8 @@ class Table:
         return replace(self, sql=f"(SELECT * FROM {self.sql} LIMIT {HEAD_ROWS})", partial=True)
 
     def without_blank_rows(self) -> Self:
-        filled = " OR ".join(f"trim({column.text}) <> ''" for column in self.columns)
+        # The comparison settles most rows, and is much quicker than trim.
+        filled = " OR ".join(f"{c.text} >= '!' OR trim({c.text}) <> ''" for c in self.columns)
         return replace(self, sql=f"(SELECT * FROM {self.sql} WHERE {filled})")
 
     def settle(self, decide: Callable[[Self], T], *, thorough: bool) -> T:

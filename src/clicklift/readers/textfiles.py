@@ -6,10 +6,11 @@ import gzip
 import io
 import re
 import zlib
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, cast
 
@@ -19,6 +20,8 @@ from clicklift.readers.layout import MAX_LINE, IsHeader, Layout, decode, find_la
 
 if TYPE_CHECKING:
     from clicklift.readers.engines.base import Column
+
+MAX_COLUMNS = 20_000
 
 _HEAD_BYTES = 1 << 16
 _GZIP = b"\x1f\x8b"
@@ -87,6 +90,8 @@ def inspect(path: Path, name: str, is_header: IsHeader) -> TextFile:
     encoding = "utf_8_sig" if head.isascii() and b"\0" not in head else _encoding(head, name)
     text = head.decode(encoding, errors="ignore")
     layout = find_layout(text, is_header, name)
+    if len(layout.header) > MAX_COLUMNS:
+        raise InputError(f"{name} has over {MAX_COLUMNS:,} columns. Keep those that you need.")
     plain = (
         encoding == "utf_8_sig"
         and (layout.lines_above, layout.header_lines) == (0, 1)
@@ -166,8 +171,8 @@ def tidy(file: TextFile, target: Path) -> TextFile:
 
 def _keys(header: Sequence[str]) -> list[tuple[str, int]]:
     """Tell columns apart by their folded names, and namesakes by their order."""
-    folded = [fold(name) for name in header]
-    return [(name, folded[:position].count(name)) for position, name in enumerate(folded)]
+    namesakes: defaultdict[str, Iterator[int]] = defaultdict(count)
+    return [(name, next(namesakes[name])) for name in map(fold, header)]
 
 
 def require_same_columns(headers: Mapping[str, Sequence[str]]) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
+from unicodedata import normalize
 
 from clicklift.errors import InputError, did_you_mean
 from clicklift.readers.headers import fold, listed, quoted
@@ -43,9 +44,10 @@ class MissingArm(InputError):
     """The control arm or every treatment arm has no users."""
 
     def __init__(self, source: str, arm: str, labels: Iterable[str]) -> None:
-        found = listed(sorted(labels)) or "nothing"
+        names = listed(sorted(labels))
+        found = f"holds only {names}" if names else "is empty"
         super().__init__(
-            f"{source} has no users in the {arm} arm: its arm column holds only {found}. "
+            f"{source} has no users in the {arm} arm: its arm column {found}. "
             "A test needs both arms."
         )
         self.arm = arm
@@ -53,7 +55,7 @@ class MissingArm(InputError):
 
 def label_key(label: str) -> str:
     """Case and outer spaces make no new arm, and 1.0 is 1."""
-    return re.sub(r"^(\d+)[.,]0+$", r"\1", label.strip().casefold())
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", normalize("NFKC", label).strip().casefold())
 
 
 def usual_role(label: str, column: str) -> str | None:

@@ -9,7 +9,8 @@ from clicklift.readers.columns.times import DAY, EARLIEST, HOUR, LATEST, DateOrd
 from clicklift.readers.engines.base import Column, Engine, Kind
 from clicklift.readers.tables import MOST_SHAPES, Table
 
-_ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z| UTC|[-+]\d\d(:?\d\d)?)?")
+_ISO_ZONE = r"Z| UTC|[-+][01]\d(?::?\d\d)?"
+_ISO = re.compile(rf"\d{{4}}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?({_ISO_ZONE})?")
 _ISO_LENGTH = len("2026-03-02T12:00:00")
 _MOST_SPELLINGS = 12
 
@@ -50,7 +51,7 @@ def _epoch(engine: Engine, column: Column, digits: int) -> str:
     # A double holds microseconds exactly until the year 2255.
     number = column.text if column.kind is Kind.OTHER else column.sql
     scaled = f"TRY_CAST({number} AS DOUBLE) * {1000 ** (2 - power)}"
-    return f"TRY_CAST(floor({scaled} + 0.5) AS BIGINT)"
+    return f"CAST(floor(least(greatest({scaled}, 0), {LATEST}) + 0.5) AS BIGINT)"
 
 
 def _iso_text(engine: Engine, text: str, spelling: Spelling, order: DateOrder | None) -> str:
@@ -69,7 +70,7 @@ def _written(engine: Engine, column: Column, spelling: Spelling, clock: Clock) -
     micros = engine.micros(_iso_text(engine, text, spelling, clock.order), Kind.TEXT)
     if spelling.twelve_hour:
         noon = engine.matches(text, r"[^:]*[T ,]12:.*")
-        after = engine.matches(text, r"[^:]*[T ,](0?\d|1[0-2]):.*PM.*")
+        after = engine.matches(text, ".*PM.*")
         micros = f"{micros} + {12 * HOUR} * (CAST({after} AS BIGINT) - CAST({noon} AS BIGINT))"
     if spelling.zone == "offset":
         hours = engine.substitute(text, f"^.*{times.OFFSET}", r"\1\2")
@@ -92,7 +93,7 @@ def _date_order(table: Table, column: Column, example: str) -> DateOrder:
     )
     order = times.settle_order([text for (text,) in found]) if found else None
     if order is None:
-        raise table.refusal(column, example, times.order_fix())
+        raise table.refusal(column, example, times.ORDER_FIX)
     return order
 
 
@@ -103,8 +104,13 @@ def _quick_iso(table: Table, column: Column, texts: Sequence[str], clock: Clock)
     if naive is None or not found or len(found) < len(texts):
         return None
     micros = clock.instant(table.engine, naive)
-    if any(match[2] for match in found):
-        micros = str(zoned) if clock.zone == "UTC" else f"coalesce({micros}, {zoned})"
+    zones = {match[2] for match in found} - {None}
+    if zones and clock.zone == "UTC":
+        micros = str(zoned)
+    elif zones:
+        any_zone = table.engine.matches(column.text, f".{{{_ISO_LENGTH}}}[.0-9]*(?:{_ISO_ZONE})")
+        has_zone = f"{column.text} LIKE '%Z'" if zones == {"Z"} else any_zone
+        micros = f"CASE WHEN {has_zone} THEN {zoned} ELSE {micros} END"
     # Anything shorter is a date, or is cut off.
     return f"CASE WHEN bit_length({column.text}) >= {8 * _ISO_LENGTH} THEN {micros} END"
 

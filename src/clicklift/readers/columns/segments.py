@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Collection, Sequence
+from unicodedata import normalize
 
 from clicklift.errors import InputError
+from clicklift.readers.columns.ids import ID_NAMES
 from clicklift.readers.engines.base import Column
 from clicklift.readers.headers import fold, listed, quoted
 from clicklift.readers.tables import Table
@@ -43,6 +45,11 @@ def segment_columns(
             found[DERIVED[fold(name)]] = None
             continue
         column = table.require("--by", (), name)
+        if fold(column.name) in map(fold, ID_NAMES):
+            raise InputError(
+                f"--by {quoted(name)} has a value per user, so there is nothing to compare within "
+                "its segments. Use a trait that many users share, such as device or region."
+            )
         if column in outcomes:
             raise after_treatment(name)
         found[column.name] = column
@@ -65,4 +72,4 @@ def segment_values(table: Table, columns: Sequence[Column]) -> dict[tuple[str, .
 
 
 def segment_name(text: str) -> str:
-    return text.strip() or EMPTY_SEGMENT
+    return normalize("NFC", text).strip() or EMPTY_SEGMENT

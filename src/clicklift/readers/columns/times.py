@@ -4,6 +4,7 @@ import datetime as dt
 import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from functools import lru_cache
 from typing import Literal, NamedTuple
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
@@ -21,6 +22,10 @@ LONGEST_WINDOW = 3_660 * DAY
 TIME_FIX = (
     "Use ISO times such as 2026-03-02T12:00:00Z, or epoch seconds, milliseconds or microseconds, "
     "from 1990 to 2079."
+)
+ORDER_FIX = (
+    "Its day and month could be either way round, and no other row shows which. "
+    "Give --date-order dmy or mdy, or write dates as 2026-03-04."
 )
 MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
 
@@ -43,12 +48,12 @@ CLOCKS = {
     "fraction": r"[T ,]+(\d\d?):(\d\d):(\d\d)[.,](\d{1,6})\d*",
     "compact": r"[T ]?(\d\d)(\d\d)(\d\d)",
 }
-_HALF = " ?[AP]M"
 _ZONES = {"none": "", "utc": " ?(?:Z|UTC|GMT)", "offset": r" ?(?:UTC|GMT)?[-+][01]\d(?::?[0-5]\d)?"}
 _ORDERS = {"day_name": "dmy", "day_name_short": "dmy", "name_day": "mdy"}
 OFFSET = r"([-+])(\d\d):?(\d\d)?$"
 EPOCH = r"\d{9,19}(?:[.,]\d{1,9})?"
 
+_LONGEST = 100
 _UNITS = {"w": 7 * DAY, "d": DAY, "h": HOUR, "m": 60 * SECOND, "s": SECOND}
 _PART = re.compile(
     r"(\d{1,9}(?:\.\d{1,9})?) ?(w(?:eeks?)?|d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?"
@@ -68,8 +73,10 @@ class Spelling(NamedTuple):
 
     @property
     def pattern(self) -> str:
-        half = _HALF if self.twelve_hour else ""
-        return f"{WEEKDAY}{DATES[self.date]}{CLOCKS[self.clock]}{half}{_ZONES[self.zone]}"
+        clock = CLOCKS[self.clock]
+        if self.twelve_hour:
+            clock = r"[T ,]+(0?\d|1[0-2]):" + clock.partition("):")[2] + " ?[AP]M"
+        return f"{WEEKDAY}{DATES[self.date]}{clock}{_ZONES[self.zone]}"
 
     @property
     def needs_order(self) -> bool:
@@ -86,6 +93,12 @@ class Spelling(NamedTuple):
 def spelling_of(text: str) -> Spelling | None:
     """Return how a time is written, unless it is an epoch number or no time."""
     text = text.strip(" ").upper()
+    found = _spelling_of_shape(re.sub("[0-9]", "1", text)) if len(text) <= _LONGEST else None
+    return found if found and fields_of(text, found) else None
+
+
+@lru_cache(maxsize=1024)
+def _spelling_of_shape(text: str) -> Spelling | None:
     for date, pattern in DATES.items():
         if not re.match(WEEKDAY + pattern, text, re.ASCII):
             continue
@@ -94,7 +107,7 @@ def spelling_of(text: str) -> Spelling | None:
             for clock in list(CLOCKS)[1:]
             for twelve_hour in (False, True)
             for zone in _ZONES
-            if (clock == "compact") <= (date == "compact")
+            if clock != "compact" or (date == "compact" and not twelve_hour)
         ]
         for option in options:
             if re.fullmatch(option.pattern, text, re.ASCII):
@@ -118,13 +131,6 @@ def settle_order(dates: Sequence[str]) -> DateOrder | None:
     return "mdy" if max(second) > 12 else None
 
 
-def order_fix(flag: str = "--date-order") -> str:
-    return (
-        "Its day and month could be either way round, and no other row shows which. "
-        f"Give {flag} dmy or {flag} mdy, or write dates as 2026-03-04."
-    )
-
-
 def written_date(text: str, spelling: Spelling, order: DateOrder | None) -> dt.date:
     """Return the date part of a time. One that is not in the calendar raises ValueError."""
     parts = dict(zip(spelling.order(order), fields_of(text, spelling), strict=False))
@@ -137,7 +143,7 @@ def _written_time(text: str, order: DateOrder | None) -> dt.datetime:
     if spelling is None:
         return dt.datetime.fromisoformat(text)
     if spelling.needs_order and (order := order or settle_order([text])) is None:
-        raise InputError(order_fix())
+        raise InputError(ORDER_FIX)
     hour, minute, second, fraction = (*fields_of(text, spelling)[3:], "0", "0", "0", "0")[:4]
     hours = int(hour) % 12 + 12 * ("PM" in text.upper()) if spelling.twelve_hour else int(hour)
     zone = None if spelling.zone == "none" else dt.UTC
@@ -177,7 +183,7 @@ def parse_time(value: object, name: str, zone: str = "UTC", order: DateOrder | N
 def parse_duration(value: object, name: str = "--window") -> int:
     """Read `7d`, `36 hours`, `1d12h` or a timedelta as microseconds."""
     text = str(value).strip().casefold()
-    parts = _PART.findall(text) if len(text) < 100 and not _PART.sub("", text) else []
+    parts = _PART.findall(text) if len(text) <= _LONGEST and not _PART.sub("", text) else []
     if isinstance(value, dt.timedelta):
         micros = value // dt.timedelta(microseconds=1)
     elif any(unit == "m" for _, unit in parts) and len(parts) == 1:

@@ -1,6 +1,7 @@
 """DuckDB, the embedded engine. It always runs on a connection of its own."""
 
 import glob
+import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -95,7 +96,7 @@ class Duck(Engine):
         except (duckdb.Error, MemoryError, UnicodeDecodeError) as error:
             raise self._explained(error) from error
 
-    def _explained(self, error: Exception) -> ClickliftError:
+    def _explained(self, error: Exception) -> Exception:
         text = str(error)
         cause = text.partition("\n")[0][:400]
         if "max_temp_directory_size" in text or str(self.folder / "spill") in text:
@@ -103,8 +104,13 @@ class Duck(Engine):
                 f"There is no room left in {self.folder.parent} for the engine's spill files. "
                 "Free some, set TMPDIR to a larger disk, or raise --memory-limit."
             )
-        if isinstance(error, duckdb.IOException) and re.search("(?i)write|no space", cause):
-            return ClickliftError(f"Cannot write: {cause}.")
+        if isinstance(error, duckdb.IOException) and re.search(
+            "(?i)could not write|write failed|no space", cause
+        ):
+            number = re.search(r'"errno":"(\d+)"', text)
+            return (
+                OSError(int(number[1]), os.strerror(int(number[1]))) if number else OSError(cause)
+            )
         if isinstance(error, duckdb.OutOfMemoryException | MemoryError):
             return ClickliftError(
                 "The engine ran out of memory. Raise --memory-limit, or use --engine spark."

@@ -25,7 +25,12 @@ from clicklift.readers.engines.base import (
 from clicklift.readers.engines.duck import Duck
 from clicklift.readers.engines.progress import progress
 from clicklift.readers.engines.quoting import spark_literal
-from clicklift.readers.engines.spark_session import explained, find_session, start_session
+from clicklift.readers.engines.spark_session import (
+    explained,
+    find_session,
+    start_session,
+    without_notices,
+)
 from clicklift.readers.layout import MAX_LINE
 from clicklift.readers.textfiles import TextFile, by_layout
 
@@ -63,7 +68,7 @@ class Spark(Engine):
     @contextmanager
     def _running(self) -> Iterator[None]:
         try:
-            with progress("Reading on Spark"):
+            with progress("Reading on Spark"), without_notices():
                 yield
         except Exception as error:
             if type(error).__module__.partition(".")[0] not in ("py4j", "pyspark"):

@@ -5,6 +5,7 @@ import re
 import shutil
 import signal
 import threading
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,7 +15,7 @@ from clicklift.errors import ClickliftError, InputError, import_extra
 from clicklift.readers.engines.base import Malformed
 
 # Spark replaces a configuration that has no appender with its own.
-_NO_LOGGING = """rootLogger.level = off
+_NO_LOGGING = """rootLogger.level = warn
 rootLogger.appenderRef.none.ref = none
 appender.none.type = Null
 appender.none.name = none
@@ -41,20 +42,27 @@ def find_session(frames: Sequence[Any], master: str | None, memory: int | None) 
     return session
 
 
+def _is_local(master: str | None) -> bool:
+    """With no master named, an installed Spark's own settings may name a cluster."""
+    if master:
+        return master.startswith("local")
+    return not {"SPARK_HOME", "SPARK_CONF_DIR", "PYSPARK_GATEWAY_PORT"} & set(os.environ)
+
+
 def _settings(folder: Path, master: str | None, memory: int | None) -> dict[str, str]:
     settings = {
         "spark.app.name": "clicklift",
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",
-        "spark.local.dir": str(folder),
         "spark.sql.warehouse.dir": str(folder / "warehouse"),
         "spark.sql.legacy.parquet.nanosAsLong": "true",
     }
     if master:
         settings["spark.master"] = master
-    if (master or "local").startswith("local"):
+    if _is_local(master):
         # Nothing outside this machine takes part, so nothing outside it may connect.
         settings |= {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1"}
+        settings["spark.local.dir"] = str(folder)
         settings["spark.sql.shuffle.partitions"] = str(4 * (os.cpu_count() or 1))
         settings["spark.driver.memory"] = f"{_LOCAL_MEMORY >> 20}m"
     if memory is not None:
@@ -67,6 +75,14 @@ def _settings(folder: Path, master: str | None, memory: int | None) -> dict[str,
 
 
 @contextmanager
+def without_notices() -> Iterator[None]:
+    """PySpark warns about the pandas beside it, which we never ask it to use."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", category=FutureWarning, module="pyspark")
+        yield
+
+
+@contextmanager
 def _launching(folder: Path, home: Path, master: str | None) -> Iterator[None]:
     """Set what the JVM reads as it starts, and leave the process as it was found."""
     quiet = folder / "log4j2.properties"
@@ -75,7 +91,7 @@ def _launching(folder: Path, home: Path, master: str | None) -> Iterator[None]:
         f"{os.environ.get('SPARK_SUBMIT_OPTS', '')} -Dlog4j2.configurationFile={quiet.as_uri()}"
     )
     wanted = {"SPARK_SUBMIT_OPTS": options}
-    if (master or "local").startswith("local"):
+    if _is_local(master):
         # local-cluster starts executors from SPARK_HOME, and a pip install sets none of these.
         defaults = {
             "SPARK_HOME": str(home),
@@ -87,7 +103,8 @@ def _launching(folder: Path, home: Path, master: str | None) -> Iterator[None]:
     handler = signal.getsignal(signal.SIGINT)
     os.environ.update(wanted)
     try:
-        yield
+        with without_notices():
+            yield
     finally:
         for name, value in before.items():
             os.environ.pop(name) if value is None else os.environ.update({name: value})

@@ -19,7 +19,7 @@ from clicklift.readers.logs.codes import (
     select,
     union,
 )
-from clicklift.readers.logs.rows import Reading, Rules
+from clicklift.readers.logs.reading import Reading, Rules
 
 _CODES = 1 << ARM_BITS
 _SPECIAL = _CODES - OTHER_ARM

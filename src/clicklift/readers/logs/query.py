@@ -22,7 +22,7 @@ from clicklift.readers.logs.codes import (
     union,
 )
 from clicklift.readers.logs.entries import Entries
-from clicklift.readers.logs.rows import Reading, Rules
+from clicklift.readers.logs.reading import Reading, Rules
 from clicklift.values.cells import MAX_CELLS
 
 CELL = ("arm", "segment", "entry_day", "exposed")

@@ -13,7 +13,7 @@ from clicklift.readers.engines.base import Column, Fetched
 from clicklift.readers.headers import quoted
 from clicklift.readers.logs.codes import CLICK, CONVERSION, LOGS, OTHER_ARM, UNREAD, Fate, Part
 from clicklift.readers.logs.query import CELL
-from clicklift.readers.logs.rows import Reading, Rules
+from clicklift.readers.logs.reading import Reading, Rules
 from clicklift.values.arrays import Bools
 from clicklift.values.audit import Audit, AuditLine, Span
 from clicklift.values.cells import Cells

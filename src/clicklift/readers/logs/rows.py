@@ -1,9 +1,8 @@
 """Each log as canonical rows: ids, small integer codes and epoch microseconds."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 from clicklift.errors import InputError
 from clicklift.readers.columns import times
@@ -14,92 +13,14 @@ from clicklift.readers.columns.instants import Clock, Instants, instants, plausi
 from clicklift.readers.columns.segments import segment_name, segment_values, too_many
 from clicklift.readers.engines.base import Column, Kind
 from clicklift.readers.headers import listed
-from clicklift.readers.logs.codes import ANY_TREATMENT, CLICK, LOGS, OTHER_ARM, UNREAD, select
+from clicklift.readers.logs.codes import ANY_TREATMENT, OTHER_ARM, UNREAD
 from clicklift.readers.logs.columns import ASK_FOR_ASSIGNMENTS, Log
+from clicklift.readers.logs.reading import Reading, Rows, Rules, Suspect
 from clicklift.readers.tables import Table
 from clicklift.values.cells import MAX_SEGMENTS
 
 _ENOUGH_MIDNIGHTS = 20
 _SEEN_OFTEN = 10
-
-
-@dataclass(frozen=True, kw_only=True)
-class Rules:
-    window: int | None
-    start: int | None
-    end: int | None
-    clock: Clock
-    control_arm: str | None
-    treatment_arms: Sequence[str]
-
-    @property
-    def open_ended(self) -> bool:
-        """Whether windows must finish by the latest event, which is yet to be found."""
-        return self.window is not None and self.end is None
-
-
-class Suspect(NamedTuple):
-    """A way in which a row can be unreadable."""
-
-    column: Column
-    condition: str
-    fix: str
-
-
-@dataclass(frozen=True, kw_only=True)
-class Rows:
-    """SQL for one log's canonical columns, over `source`."""
-
-    log: Log
-    source: str
-    id: str
-    numeric_id: bool
-    time: str
-    dates: bool
-    columns: Mapping[str, str]
-    suspects: Sequence[Suspect]
-
-    def select(self, numeric_id: bool, others: Mapping[str, str]) -> str:
-        """Select the id, the time and some other columns, each with its value if it is absent."""
-        identity = self.id if self.numeric_id == numeric_id else f"CAST({self.id} AS STRING)"
-        return select(
-            self.source,
-            f"{LOGS.index(self.log.name)} AS log, {identity} AS id",
-            f"{self.time} AS raw",
-            *(f"{self.columns.get(name, absent)} AS {name}" for name, absent in others.items()),
-        )
-
-    def refuse_unreadable(self) -> None:
-        somebody = f"NOT ({no_id(self.id, numeric=self.numeric_id)})"
-        for column, condition, fix in self.suspects:
-            self.log.table.refuse_any(column, f"({condition}) AND {somebody}", fix)
-
-
-class Reading(NamedTuple):
-    logs: dict[str, Rows]  # the first is the one through which users enter
-    arms: Arms
-    segments: list[tuple[str, ...]]  # by code
-    trimmed: bool
-
-    @property
-    def large(self) -> list[Rows]:
-        return [rows for name, rows in self.logs.items() if name in LOGS[:CLICK]]
-
-    @property
-    def small(self) -> list[Rows]:
-        return [rows for name, rows in self.logs.items() if name in LOGS[CLICK:]]
-
-    @property
-    def entry(self) -> Rows:
-        return self.large[0]
-
-    @property
-    def exposure(self) -> bool:
-        return len(self.large) == 2
-
-    @property
-    def next_midnight(self) -> bool:
-        return self.entry.dates or self.logs["conversions"].dates
 
 
 def _instants(log: Log, column: Column, clock: Clock, thorough: bool) -> tuple[Instants, Suspect]:
