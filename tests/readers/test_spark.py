@@ -46,6 +46,7 @@ def session():
     with connect("spark", master="local-cluster[2,1,1024]") as engine:
         engine.session.conf.set("spark.sql.session.timeZone", "America/Los_Angeles")
         engine.session.conf.set("spark.sql.shuffle.partitions", "2")
+        engine.session.conf.set("spark.sql.files.ignoreCorruptFiles", "true")
         yield engine.session
 
 

@@ -4,7 +4,7 @@ import glob
 import os
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -72,9 +72,12 @@ class Duck(Engine):
         self.connection = duckdb.connect(config=settings)
         self.connection.execute(
             "SET TimeZone = 'UTC'; SET Calendar = 'gregorian';"
-            "SET python_enable_replacements = false;"
-            "SET enable_progress_bar = true; SET enable_progress_bar_print = false"
+            "SET python_enable_replacements = false"
         )
+        # Track progress, and leave drawing it to us. A notebook with no widgets refuses both.
+        with suppress(duckdb.InvalidInputException):
+            self.connection.execute("SET enable_progress_bar_print = false")
+            self.connection.execute("SET enable_progress_bar = true")
         [(threads,)] = self.connection.execute("SELECT current_setting('threads')").fetchall()
         self.connection.execute(f"SET threads = {max(threads, _LEAST_THREADS)}")
         self._views: dict[str, str] = {}
@@ -94,32 +97,7 @@ class Duck(Engine):
             self.connection.interrupt()
             raise KeyboardInterrupt from None
         except (duckdb.Error, MemoryError, UnicodeDecodeError) as error:
-            raise self._explained(error) from error
-
-    def _explained(self, error: Exception) -> Exception:
-        text = str(error)
-        cause = text.partition("\n")[0][:400]
-        if "max_temp_directory_size" in text or str(self.folder / "spill") in text:
-            return ClickliftError(
-                f"There is no room left in {self.folder.parent} for the engine's spill files. "
-                "Free some, set TMPDIR to a larger disk, or raise --memory-limit."
-            )
-        if isinstance(error, duckdb.IOException) and re.search(
-            "(?i)could not write|write failed|no space", cause
-        ):
-            number = re.search(r'"errno":"(\d+)"', text)
-            return (
-                OSError(int(number[1]), os.strerror(int(number[1]))) if number else OSError(cause)
-            )
-        if isinstance(error, duckdb.OutOfMemoryException | MemoryError):
-            return ClickliftError(
-                "The engine ran out of memory. Raise --memory-limit, or use --engine spark."
-            )
-        if not isinstance(error, _UNREADABLE):
-            return ClickliftError(f"DuckDB could not finish: {cause}")
-        file = next((line for line in text.splitlines() if line.startswith("  file = ")), "")
-        kind = Malformed if re.search("CSV|(?i:gzip|unicode)", text) else InputError
-        return kind(f"Cannot read the data: {cause}{file}. Is a file cut off or damaged?")
+            raise _explained(error, self.folder) from error
 
     def _fetch(self, sql: str, steps: Sequence[Step]) -> Fetched:
         with self.running():
@@ -247,6 +225,26 @@ class Duck(Engine):
 
     def to_local(self, instant: str, zone: str) -> str:
         return f"epoch_us(timezone({self.literal(zone)}, make_timestamptz({instant})))"
+
+
+def _explained(error: Exception, folder: Path) -> Exception:
+    text = str(error)
+    cause = text.partition("\n")[0][:400]
+    if "max_temp_directory_size" in text or str(folder / "spill") in text:
+        return ClickliftError(
+            f"There is no room left in {folder.parent} for the engine's spill files. "
+            "Free some, set TMPDIR to a larger disk, or raise --memory-limit."
+        )
+    if isinstance(error, duckdb.IOException) and re.search("(?i)not write|write failed", cause):
+        number = re.search(r'"errno":"(\d+)"', text)
+        return OSError(int(number[1]), os.strerror(int(number[1]))) if number else OSError(cause)
+    if isinstance(error, duckdb.OutOfMemoryException | MemoryError):
+        return ClickliftError("The engine ran out of memory. Raise --memory-limit.")
+    if not isinstance(error, _UNREADABLE):
+        return ClickliftError(f"DuckDB could not finish: {cause}")
+    file = next((line for line in text.splitlines() if line.startswith("  file = ")), "")
+    kind = Malformed if re.search("CSV|(?i:gzip|unicode)", text) else InputError
+    return kind(f"Cannot read the data: {cause}{file}. Is a file cut off or damaged?")
 
 
 def _with_named_index(frame: Any) -> Any:

@@ -75,6 +75,10 @@ class Spark(Engine):
                 raise
             raise explained(error) from error
 
+    def _reader(self) -> Any:
+        """A session may be set to skip the files that it cannot read."""
+        return self.session.read.options(ignoreCorruptFiles=False, ignoreMissingFiles=False)
+
     def _view(self, name: str, frame: Any, about: str) -> str:
         frame.createOrReplaceTempView(self._prefix + name)
         self._views[self._prefix + name] = about
@@ -131,7 +135,7 @@ class Spark(Engine):
         with self._running():
             for alike, names in by_layout(files, columns):
                 first = alike[0]
-                reader = self.session.read.schema(", ".join(f"{name} STRING" for name in names))
+                reader = self._reader().schema(", ".join(f"{name} STRING" for name in names))
                 reader.options(sep=first.delimiter, header=first.headed, **_CSV)
                 # A line break inside quotes stops a file being split, so only copies allow it.
                 reader.options(multiLine=first.copy is not None)
@@ -155,7 +159,7 @@ class Spark(Engine):
         local = [name for name, about in nanos.items() if "isAdjustedToUTC=0" in about]
         stored = {name for name, *_ in fields}
         with self._running():
-            reader = self.session.read
+            reader = self._reader()
             if any(column.name not in stored for column in types):  # folders such as arm=control
                 common = Path(os.path.commonpath([path.absolute().parent for path in paths]))
                 base = next(one for one in (common, *common.parents) if "=" not in one.name)
@@ -165,7 +169,7 @@ class Spark(Engine):
 
     def open_address(self, view: str, address: str) -> tuple[str, list[Column]]:
         with self._running():
-            reader = self.session.read
+            reader = self._reader()
             if re.search(r"\.[ct]sv(\.gz)?$", address, re.IGNORECASE):
                 separator = "\t" if ".tsv" in address.lower() else ","
                 reader.options(sep=separator, header=True, enforceSchema=False, **_CSV)
