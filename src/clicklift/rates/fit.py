@@ -31,8 +31,8 @@ class Fit(NamedTuple):
         found = list(self.report.checks)
         if not self.possible.all():
             message = (
-                "More clicks than impressions, so no estimate: "
-                f"{_name(self.report, ~self.possible)}. The counts stay in the report's totals."
+                "More clicks than impressions, so no estimate or forecast: "
+                f"{_name(self.report, ~self.possible)}. Its past counts stay in the totals."
             )
             found.append(Check("clicks_above_impressions", "warn", message))
         if (unshown := self.possible & ~self.shown).any():
