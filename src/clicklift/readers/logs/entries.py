@@ -11,6 +11,7 @@ from clicklift.readers.logs.codes import (
     ARM_BITS,
     ASSIGNMENT,
     IMPRESSION,
+    LOGS,
     OTHER_ARM,
     UNREAD,
     Fate,
@@ -55,15 +56,25 @@ class Entries:
             f"CASE WHEN {readable} THEN arm ELSE {UNREAD} END AS arm",
         )
         yield Step("checked_rows", checked, Reuse.STREAMED)
-        fate = first_fate([("nobody", Fate.NO_ID), (f"arm = {UNREAD}", Fate.UNREADABLE)])
-        tally = select(
-            "checked_rows GROUP BY log, arm, nobody",
-            f"log, arm, {fate} AS fate",
-            "count(*) AS n, min(t) AS first_time, max(t) AS last_time",
-        )
-        yield Step("entry_events", tally, Reuse.KEPT)
+        yield from self._tally()
         people = select("checked_rows WHERE NOT nobody GROUP BY id", "id", *self._per_user())
         yield Step("people", people, Reuse.KEPT)
+
+    def _tally(self) -> Iterator[Step]:
+        """A key of one byte lets the engine count in an array, with no hashing."""
+        code = f"CAST(CASE WHEN nobody THEN arm + {_CODES} ELSE arm END AS TINYINT) AS code"
+        log = (
+            "log" if self.reading.exposure else f"{LOGS.index(self.reading.entry.log.name)} AS log"
+        )
+        counted = select(
+            "checked_rows GROUP BY ALL", log, code, "count(*) AS n, max(t) AS last_time"
+        )
+        yield Step("counted_rows", counted)
+        fate = first_fate(
+            [(f"code >= {_CODES}", Fate.NO_ID), (f"code = {UNREAD}", Fate.UNREADABLE)]
+        )
+        columns = f"log, code % {_CODES} AS arm, n, 0 AS first_time, last_time"
+        yield Step("entry_events", select("counted_rows", columns, f"{fate} AS fate"), Reuse.KEPT)
 
     def _per_user(self) -> Iterator[str]:
         def first(value: str) -> str:
