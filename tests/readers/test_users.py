@@ -192,6 +192,14 @@ def test_spellings_of_revenue_that_show_only_late(read, cells, monkeypatch):
     assert read(text, revenue="spend").cells.revenue.sum() == 1234.75
 
 
+def test_labels_that_show_only_late(read, monkeypatch):
+    monkeypatch.setattr(tables, "HEAD_ROWS", 2)
+    start = "arm,converted\ncontrol,0\ntest,0\n"
+    assert read(start + "Test,yes\ntest,1\n").treatment_converters == 2
+    with pytest.raises(cl.InputError, match=r"line 4: 'converted' is '0\.6'"):
+        read(start + "test,0.6\n")
+
+
 def test_summed_revenue_needs_its_squares(read):
     text = "arm,converted,users,revenue\ncontrol,0,90,0\ntest,1,10,500\n"
     counts = read(text)

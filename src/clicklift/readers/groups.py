@@ -1,4 +1,4 @@
-"""One pass over a table of users. The engine groups values as written, and those are then read."""
+"""From the groups of a table of users to counts: labels, yes and no, numbers and days."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,25 +10,23 @@ from numpy.typing import NDArray
 
 from clicklift.errors import InputError
 from clicklift.readers.cells import SUMS, derived_segment, factorize, merged, require_few
-from clicklift.readers.columns import times
-from clicklift.readers.columns.amounts import Amount, amount, whole_numbers
+from clicklift.readers.columns.amounts import amount, whole_numbers
 from clicklift.readers.columns.arms import Arms, choose_arms, label_key
 from clicklift.readers.columns.days import NO_DAY, order_of, read_day
 from clicklift.readers.columns.segments import segment_name
-from clicklift.readers.engines.base import Column, Fetched, Kind
+from clicklift.readers.engines.base import Column, Fetched
 from clicklift.readers.form import Form
+from clicklift.readers.grouping import DAYS, FLAGS, UNSEEN, group_query
 from clicklift.readers.headers import quoted
 from clicklift.readers.numbers import BLANKS
 from clicklift.readers.tables import Doubt, Table
 from clicklift.values.arrays import Bools, Days, Floats, Ints
 from clicklift.values.audit import Audit, AuditLine
-from clicklift.values.cells import MAX_CELLS, Cells
+from clicklift.values.cells import Cells
 from clicklift.values.counts import Counts
 from clicklift.values.options import MAX_COUNT
 from clicklift.values.spreadsheet import restore
 
-_FLAGS = ("converted", "clicked", "exposed", "converted_before")
-_DAYS = ("entry_day", "conversion_day")
 _YES = {"1", "true", "t", "yes", "y", "wahr", "vrai", "verdadero", "verdadeiro", "ja", "oui"}
 _NO = {"0", "false", "f", "no", "n", "falsch", "faux", "falso", "nein", "non"}
 _YES_NO_FIX = "Use 0/1, true/false or yes/no."
@@ -36,31 +34,6 @@ _COUNTED_FIX = (
     " A row with a number of users has one outcome for all of them: give converters and the "
     "others a row each."
 )
-
-
-def _key(table: Table, part: str, column: Column) -> tuple[str, str]:
-    """Return what to group a column by, and that key's text."""
-    if part in _DAYS and column.kind in (Kind.LOCAL_TIME, Kind.INSTANT):
-        day = table.engine.quotient(table.engine.micros(column.sql, column.kind), times.DAY)
-        return day, f"CAST(DATE '1970-01-01' + CAST({day} AS INT) AS STRING)"
-    return column.sql, column.text
-
-
-def _query(table: Table, keys: dict[str, Column], amounts: dict[str, Amount]) -> str:
-    grouped = {part: _key(table, part, column) for part, column in keys.items()}
-    selected = [f"coalesce({text}, '') AS {part}" for part, (_, text) in grouped.items()]
-    selected.append("count(*) AS n")
-    for part, one in amounts.items():
-        selected.append(f"coalesce(sum({one.value}), 0) AS {part}")
-        selected.append(f"count(CASE WHEN {one.blank} THEN 1 END) AS {part}_blank")
-        selected.append(f"count({one.value}) AS {part}_read")
-        if not part.endswith("_squared"):
-            selected.append(f"coalesce(sum(({one.value}) * ({one.value})), 0) AS {part}_own")
-    return (
-        "SELECT\n  " + ",\n  ".join(selected) + f"\nFROM {table.sql}\n"
-        f"GROUP BY {', '.join(dict.fromkeys(key for key, _ in grouped.values()))}\n"
-        f"LIMIT {MAX_CELLS + 1}"
-    )
 
 
 class _Groups:
@@ -133,7 +106,7 @@ class _Groups:
 
     def days(self, part: str) -> Days:
         # Both day columns come from one program, so either can show the order of their dates.
-        both = {text for day in _DAYS if day in self.keys for text in self.found[day].tolist()}
+        both = {text for day in DAYS if day in self.keys for text in self.found[day].tolist()}
         order = self.form.date_order or order_of(both)
 
         def read_one(text: str) -> np.datetime64:
@@ -173,11 +146,11 @@ class _Groups:
 
 def _cells(groups: _Groups, arms: Arms, arm: Ints, users: Ints) -> Cells:
     keys, form = groups.keys, groups.form
-    columns: dict[str, Any] = {part: groups.flag(part, arm) for part in _FLAGS if part in keys}
+    columns: dict[str, Any] = {part: groups.flag(part, arm) for part in FLAGS if part in keys}
     for part in ("revenue", "orders"):
         columns |= groups.totals(part, users) if part in form.columns else {}
     require_few(groups.count, groups.table.name)
-    columns |= {part: groups.days(part) for part in _DAYS if part in keys}
+    columns |= {part: groups.days(part) for part in DAYS if part in keys}
     for row in np.flatnonzero(np.isnat(columns.get("entry_day", np.array([], NO_DAY.dtype)))):
         raise groups.refusal("entry_day", groups.found["entry_day"][row], "Give every user's day.")
     if (days := columns.get("conversion_day")) is not None:
@@ -206,7 +179,7 @@ def _lines(cells: Cells, found: Fetched, left_out: int) -> tuple[AuditLine, ...]
 
 
 def reduce_table(table: Table, form: Form, thorough: bool) -> Counts:
-    """Return a table's counts. Unless `thorough`, its first rows show how amounts are written."""
+    """Return a table's counts. Unless `thorough`, its first rows show how values are written."""
     table = table.without_blank_rows() if thorough else table
     keys = {part: column for part, column in form.columns.items() if part not in SUMS}
     keys |= {f"by{i}": column for i, column in enumerate(form.segments.values()) if column}
@@ -215,12 +188,13 @@ def reduce_table(table: Table, form: Form, thorough: bool) -> Counts:
         for part in SUMS
         if part in form.columns and part.removesuffix("_squared") in form.columns
     }
-    sql = _query(table, keys, amounts)
+    sql = group_query(table, keys, amounts, thorough=thorough)
     found = table.engine.fetch(sql)
     if not len(found["n"]):
         raise InputError(f"{table.name} has a header but no rows.")
     unread = [p for p in amounts if (found[f"{p}_blank"] + found[f"{p}_read"] < found["n"]).any()]
-    if not thorough and (unread or ((found["arm"] == "") & (found["converted"] == "")).any()):
+    blank = ((found["arm"] == "") & (found["converted"] == "")).any()
+    if not thorough and (unread or blank or any((found[part] == UNSEEN).any() for part in keys)):
         raise Doubt
     for part in unread:
         table.refuse_any(form.columns[part], amounts[part].unreadable, "Give a number.")

@@ -134,6 +134,8 @@ class Duck(Engine):
                 f"delim = {self.literal(first.delimiter)}, quote = '\"', escape = '\"', "
                 f"compression = '{'gzip' if first.zipped else 'none'}', strict_mode = true, "
                 f"max_line_size = {4 * MAX_LINE}, buffer_size = {16 * MAX_LINE}, "
+                # Some files with line breaks inside quotes can be read only from start to end.
+                f"parallel = {str(first.copy is None).lower()}, "
                 f"hive_partitioning = false, columns = {{{types}}})"
             )
         return self._view(view, columns, "\nUNION ALL ".join(selects))
@@ -240,7 +242,7 @@ def _explained(error: Exception, folder: Path) -> Exception:
         return OSError(int(number[1]), os.strerror(int(number[1]))) if number else OSError(cause)
     if isinstance(error, duckdb.OutOfMemoryException | MemoryError):
         return ClickliftError("The engine ran out of memory. Raise --memory-limit.")
-    if not isinstance(error, _UNREADABLE):
+    if not isinstance(error, _UNREADABLE) and "Parallel CSV Reader" not in text:
         return ClickliftError(f"DuckDB could not finish: {cause}")
     file = next((line for line in text.splitlines() if line.startswith("  file = ")), "")
     kind = Malformed if re.search("CSV|(?i:gzip|unicode)", text) else InputError
