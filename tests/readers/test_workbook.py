@@ -86,3 +86,11 @@ def test_a_cut_off_workbook_is_refused(read, tmp_path):
     path.write_bytes(path.read_bytes()[:2000])
     with pytest.raises(InputError, match="cut off"):
         read_workbook(path, has_id)
+
+
+def test_of_a_formatted_sheet_and_its_raw_data_the_raw_one_is_read(book, read):
+    book.copy_worksheet(book.active).title = "Raw Data Report"
+    with pytest.raises(InputError, match="more than one sheet"):
+        read()
+    book.active.title = "Formatted Report"
+    assert read().name == "Raw Data Report"

@@ -140,10 +140,16 @@ def _summary(grid: Grid, columns: Columns, naming: Naming, totals: Totals) -> Ch
 def _warnings(
     grid: Grid, columns: Columns, naming: Naming, totals: Totals, currencies: list[str]
 ) -> Iterator[Check]:
-    if totals.doubtful:
+    if totals.kept:
         message = (
-            f"Kept as an ad: {listed(totals.doubtful)}. It is filled in like one, and is not the "
+            f"Kept as an ad: {listed(totals.kept)}. It is filled in like one, and is not the "
             "sum of other rows. If it is a total, delete its row."
+        )
+        yield Check("total_rows", "warn", message)
+    if totals.dropped:
+        message = (
+            f"Left out as a total: {listed(totals.dropped)}. Its figures are the sum of other "
+            "rows. If it is an ad, rename it."
         )
         yield Check("total_rows", "warn", message)
     if naming.repeated:

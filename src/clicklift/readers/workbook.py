@@ -21,6 +21,9 @@ MAX_CELLS = 20_000_000  # in the rectangle from A1 to a sheet's last value
 _BLOCK = 1 << 22
 # The place of each cell that is not an empty tag; those hold only a style.
 _PLACE = re.compile(rb"<(?:\w+:)?c\s(?:[^<>]*?\s)?r=[\"']([A-Z]{1,3})(\d{1,9})[^<>]*(?<!/)>")
+# Meta's workbook holds one report twice: laid out as a pivot table, and as plain rows.
+_FORMATTED = re.compile(r"format|mis en forme", re.I)
+_RAW = re.compile(r"\braw\b|\broh|\bbrut|\bsin (?:procesar|formato)", re.I)
 _EXACT_BELOW = 1e15  # a spreadsheet keeps 15 digits
 
 
@@ -133,6 +136,9 @@ def read_workbook(
         names = listed([one.name for one in sheets])
         raise InputError(f"{path} has no sheet {quoted(sheet)}. Its sheets are {names}.")
     fitting = [one for one in sheets if is_header(one.header)]
+    raw = [one for one in fitting if _RAW.search(one.name)]
+    if len(raw) == 1 and all(one is raw[0] or _FORMATTED.search(one.name) for one in fitting):
+        return raw[0]
     if len(fitting) > 1:
         fix = f"Pick one with {flag}." if flag else "Save the one that you mean as its own file."
         names = listed([one.name for one in fitting])

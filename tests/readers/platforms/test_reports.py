@@ -233,3 +233,25 @@ def test_no_file_and_no_rows(read, tmp_path):
         cl.read_report("a\0.csv")
     with pytest.raises(cl.InputError, match="no rows"):
         read(HEADER)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "segments.date,ad_group_ad.ad.id,metrics.impressions,metrics.clicks",
+        "segments_date,ad_group_ad_ad_id,metrics_impressions,metrics_clicks",
+        "Date,Ad,# of Impressions,# of Website Clicks",
+        "Startdatum (in UTC),Anzeigen-ID,Impressions,Klicks",
+        "Date de début (UTC),Annonce,Expositions,Clics",
+        "Data de início (em UTC),Anúncio,Impressões,Cliques",
+        "Fecha de inicio (en UTC),Anuncio,Impresiones,Clics",
+    ],
+)
+def test_an_ads_days_are_found_under_each_header(read, header):
+    report = read(header, "2026-03-02,7,100,1", "2026-03-03,7,200,2")
+    assert counts(report) == {"7": (3, 300)}
+    assert len(set(report.dated.day)) == 2
+
+
+def test_a_lazy_frame_is_collected():
+    assert counts(cl.read_report(pl.LazyFrame(TABLE))) == {"007": (15, 2234), "7": (0, 950)}

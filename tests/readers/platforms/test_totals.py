@@ -1,5 +1,7 @@
 import pytest
 
+from clicklift.errors import InputError
+
 NAME_ONLY = "Ad,Impressions,Clicks"
 WITH_STATUS = "Status,Ad,Impressions,Clicks"
 DAILY = "Day,Ad,Currency code,Impressions,Clicks"
@@ -31,6 +33,11 @@ TOTALS = {
         "Ad name,Age,Impressions,Clicks",
         *["A,All,100,1", "A,18-24,60,1", "A,25-34,40,0", "B,All,200,2", "B,18-24,200,2"],
     ],
+    "bulk sheet": [
+        "Entity,Ad ID,Impressions,Clicks",
+        *["Campaign,,300,3", "Ad Group,,300,3", "Product Ad,A,100,1", "Product Ad,B,200,2"],
+        *["Keyword,,250,2", "Product Targeting,,50,1"],
+    ],
     "each day": [
         DAILY,
         *["2026-03-02,A,USD,100,1", "2026-03-02,B,USD,90,1", "2026-03-03,B,USD,110,1"],
@@ -55,6 +62,7 @@ ADS = {
     "everyone": ["Ad,Gender,Impr.,Clicks", "A,All,100,1", "B,Men,100,1", "C,All,50,1"],
     "nameless": [NAME_ONLY, "A,100,1", "B,200,2", ",50,1"],
     "no names at all": ["Impressions,Clicks", "200,2", "100,1", "100,1"],
+    "of several entities": ["Entity,Ad,Impr.,Clicks", "Acme,A,100,1", "Andes,B,100,1"],
     "alone": [NAME_ONLY, "Total,100,1"],
 }
 
@@ -79,3 +87,15 @@ def test_a_brand_called_total_keeps_all_its_ads(read):
 
 def test_an_ad_called_total_is_pointed_out(read):
     assert "Kept as an ad: 'Total'" in read(*ADS["called Total"]).checks[1].message
+
+
+def test_a_row_left_out_on_its_figures_alone_is_pointed_out(read):
+    report = read(NAME_ONLY, "A,100,1", "B,200,2", "Total Kettles,300,3")
+    assert report.names == ["A", "B"]
+    assert "Left out as a total: 'Total Kettles'" in report.checks[1].message
+    assert len(read(*TOTALS["subtotals"]).checks) == 1
+
+
+def test_a_bulk_sheet_with_no_ads_is_refused(read):
+    with pytest.raises(InputError, match="count the same clicks more than once"):
+        read("Entity,Impressions,Clicks", "Campaign,300,3", "Keyword,300,3")

@@ -19,23 +19,27 @@ CLICKS = _names(
     link clicks, inline link clicks, link-klicks, clics en el enlace, cliques no link,
     cliques na ligação, clics sur un lien, clics sur le lien, clic sul link, klikken op links,
     clicks (destination), ad clicks, total clicks, click-throughs, sum of clicks, num clicks,
-    clicks (all), klicks (alle), clics (todos), cliques (todos), clics (tous), clic (tutti)"""
+    clicks (all), klicks (alle), clics (todos), cliques (todos), clics (tous), clic (tutti),
+    website clicks, outbound clicks, clics de enlace, clics en enlaces, cliques em links"""
 )
 IMPRESSIONS = _names(
     """impressions, impr., impression, imps, impressionen, impresiones, impressões, impressioni,
     vertoningen, weergaven, vert., ad impressions, total impressions, sum of impressions,
-    num impressions"""
+    num impressions, expositions, displays"""
 )
 SPEND = _names(
     """spend, cost, amount spent, total spent, spent, total cost, total spend, ad spend, costs,
     media cost, sum of cost, sum of spend, kosten, ausgaben, ausgegebener betrag, gesamtausgaben,
     costo, coste, gasto, gasto total, total gastado, importe gastado, inversión, custo, gastos,
     valor usado, valor gasto, montante gasto, total gasto, total investido, coût, dépenses,
-    montant dépensé, total dépensé, dépenses totales, spesa, importo speso, besteed bedrag"""
+    montant dépensé, total dépensé, dépenses totales, spesa, importo speso, besteed bedrag,
+    costo total, coste total, custo total, coût total, gesamtkosten, investimento, dépense"""
 )
 DATE = _names(
     """date, day, tag, datum, día, fecha, data, jour, giorno, dag, by day, report date,
-    gregorian date, time period, start date (in utc), reporting starts, date start,
+    gregorian date, time period, start date (in utc), startdatum (in utc), startdatum (utc),
+    date de début (en utc), date de début (utc), fecha de inicio (en utc), fecha de inicio (utc),
+    data de início (em utc), data de início (utc), reporting starts, date start,
     berichtsstart, inicio del informe, início dos relatórios, début des rapports,
     week, woche, semana, semaine, settimana, month, monat, mes, mois, mese"""
 )
@@ -59,8 +63,10 @@ OTHER_NAMES = _names(
     campaigns, kampagne, kampagnenname, name der kampagne, campaña, nombre de la campaña, campanha,
     nome da campanha, campagne, nom de la campagne, campagna, ad group id, ad set id, campaign id"""
 )
+LEVEL = _names("entity, record type, entität, entidad, entidade, entité")
 CURRENCY = _names("currency, currency code, währung, währungscode, moneda, moeda, devise")
 _FOLDED_CLICKS, _FOLDED_IMPRESSIONS = (set(map(fold, names)) for names in (CLICKS, IMPRESSIONS))
+_UNDECORATED = _FOLDED_CLICKS | set(map(fold, DATE))  # (ALL) and (UTC) are no currencies
 _NOT_CLICKS = _names(
     """interactions, results, engagements, interaktionen, ergebnisse, interacciones, resultados,
     interações, résultats, interazioni, risultati"""
@@ -69,7 +75,7 @@ _NOT_IMPRESSIONS = _names("reach, views, reichweite, alcance, couverture")
 
 # An API's prefix, or a currency after the name: metrics.clicks, Amount spent (USD), Cost in €.
 _DECORATION = re.compile(
-    r"^(?:metrics|segments)\.|[ _]?(?i:micros)$"
+    r"^(?:metrics|segments|ad_group_ad)[._]|^(?i:#|no\.|number) of |[ _]?(?i:micros)$"
     r"|[ _]?(?:[(\[](?:[A-Z]{3}|[A-Z]{0,3}[$£¥€₹])[)\]]|(?<=[ _])(?:in )?[$£¥€₹])$"
     r"|[ _](?i:(?:in[ _])?\(?(?:usd|eur|gbp|brl|inr|cad|aud|mxn|jpy|chf)\)?)$"
 )
@@ -98,6 +104,7 @@ class Columns(NamedTuple):
     spend: int | None
     date: int | None
     currency: int | None
+    level: int | None  # says whether a row is a campaign, an ad group or an ad
     by: list[int]
     ad_name: int | None
     ad_id: int | None
@@ -107,7 +114,7 @@ class Columns(NamedTuple):
 def _bare(name: str) -> str:
     """Take off what does not change a column's meaning. `Clicks (%)` is not `Clicks`."""
     name = normalize("NFKC", name).replace("%", " percent").strip()
-    return name if fold(name) in _FOLDED_CLICKS else _DECORATION.sub("", name)  # CLICKS (ALL)
+    return name if fold(name) in _UNDECORATED else _DECORATION.sub("", name)
 
 
 def _positions(header: Sequence[str], usual: Sequence[str]) -> list[int]:
@@ -160,6 +167,7 @@ def find_columns(header: Sequence[str], chosen: Chosen, source: str) -> Columns:
         spend=_find(header, chosen.spend, SPEND, "--spend", source),
         date=_find(header, chosen.date, (), "--date", source) if chosen.date else first(DATE),
         currency=first(CURRENCY),
+        level=first(LEVEL),
         by=[position for position in dict.fromkeys(by) if position is not None],
         ad_name=first(AD_NAME),
         ad_id=first(AD_ID),

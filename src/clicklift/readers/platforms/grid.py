@@ -170,6 +170,10 @@ def _check_quotes(grid: Grid, delimiter: str) -> None:
 def _typed_columns(source: Any) -> Mapping[Any, Any]:
     if isinstance(source, Mapping):
         return source
+    if hasattr(source, "toArrow"):  # Spark
+        source = source.toArrow()
+    if hasattr(source, "collect_schema"):  # Polars, lazy or not
+        return dict(source.lazy().collect().to_dict(as_series=False))
     if hasattr(source, "to_pydict"):  # Arrow
         return dict(source.to_pydict())
     if hasattr(source, "fetchall"):  # DuckDB
@@ -179,8 +183,6 @@ def _typed_columns(source: Any) -> Mapping[Any, Any]:
         if frame.columns.has_duplicates:
             raise InputError("The frame has two columns of one name. Rename one of them.")
         return dict(frame.astype(object).where(frame.notna(), None).items())
-    if hasattr(source, "get_columns"):  # Polars
-        return dict(source.to_dict(as_series=False))
     raise InputError(
         f"Cannot read a {type(source).__name__} as a report. Give a path, a dict of columns, "
         "or a pandas, Polars, Arrow or DuckDB table."
@@ -193,7 +195,7 @@ def _from_frame(frame: Any, source: str) -> Grid:
     if len({len(one) if isinstance(one, list | tuple | range) else -1 for one in lists}) > 1:
         raise InputError("The columns differ in length. Give one value a row in each.")
     if not lists or not isinstance(lists[0], list | tuple | range):
-        raise InputError(f"{source.capitalize()} has no rows.")
+        raise InputError('Give each column as a list, as {"clicks": [4], "impressions": [5]}.')
     columns = [["" if cell is None else cell_text(cell) for cell in one] for one in lists]
     grid = Grid(source, [str(name) for name in typed], columns, range(1, len(lists[0]) + 1), "row")
     return grid.keep(np.array(list(map(any, zip(*columns, strict=True))), dtype=bool))

@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clicklift.readers.headers import fold
+from clicklift.errors import InputError
+from clicklift.readers.headers import fold, listed, quoted
 from clicklift.readers.platforms.columns import Columns
 from clicklift.readers.platforms.grid import Grid
 from clicklift.values.arrays import Bools, Floats, Ints
@@ -37,6 +38,8 @@ _NETWORK = re.compile(
     r"(?:search|display|video|shopping|app|smart|performancemax|demandgen|discovery|experiments)"
     r"(?:network|partners)?|(?:allbut|allenabled|filtered|other).*"
 )
+_CAMPAIGN_LEVEL = re.compile(r"campaign|kampagne|campana|campanha|campagne")
+_AD_LEVEL = re.compile(r"(?:product|video|productcollection)?ad|(?:produkt)?anzeige|an[nu].*")
 _MANY = 100
 _ALIKE = 0.05  # a total's figures can differ this much from the sum, as ads come and go
 
@@ -52,7 +55,8 @@ class _Kind(Enum):
 
 class Totals(NamedTuple):
     rows: Bools
-    doubtful: list[str]  # labels such as `Total` that were kept as ads
+    kept: list[str]  # labels such as `Total` that were taken as ads
+    dropped: list[str]  # labels such as `Total Care` that were taken as totals
 
 
 def _kind(cell: str) -> _Kind | None:
@@ -205,8 +209,24 @@ class _Judge:
         return np.asarray(sure | (not sure.all() and self.add_up(rows, 1 if unnamed.all() else 2)))
 
 
+def _other_levels(grid: Grid, column: int) -> Bools | None:
+    """A bulk sheet lists the same clicks by campaign, ad group, ad and keyword. Keep the ads'."""
+    levels = {cell: fold(cell) for cell in set(grid.columns[column])}
+    if len(levels) < 2 or not any(map(_CAMPAIGN_LEVEL.fullmatch, levels.values())):
+        return None
+    ads = [cell for cell, level in levels.items() if _AD_LEVEL.fullmatch(level)]
+    if not ads:
+        raise InputError(
+            f"{grid.source}: {quoted(grid.header[column])} has {listed(sorted(levels))}, which "
+            "count the same clicks more than once. Keep the rows of one of them."
+        )
+    return ~np.isin(grid.columns[column], ads)
+
+
 def find_totals(grid: Grid, columns: Columns, counts: Floats) -> Totals:
     """`counts` has a row of clicks and a row of impressions."""
+    if columns.level is not None and (others := _other_levels(grid, columns.level)) is not None:
+        return Totals(others, [], [])
     judge = _Judge(grid, columns, counts)
     totals = judge.totals
     # The clearest labels go first, and each suspect that is cleared counts as an ad from then on.
@@ -219,12 +239,15 @@ def find_totals(grid: Grid, columns: Columns, counts: Floats) -> Totals:
     for kind, _, _, rows in suspects:
         pending[rows] += kind is not _Kind.WORDED
         judge.unsuspected[rows] = False
-    doubtful = []
+    kept, dropped = [], []
     for kind, column, label, rows in suspects:
         judge.ordinary = (pending == 0) & ~totals
         judge.ordinary[rows] = False
+        by_sum_alone = not totals[rows].any() and not judge.gaps(rows).any()
         totals[rows] |= judge.verdict(kind, column, rows)
         pending[rows] -= kind is not _Kind.WORDED
         if kind in (_Kind.BARE, _Kind.PREFIXED) and column in judge.names[:1]:
-            doubtful.append((label, rows))
-    return Totals(totals, [label for label, rows in doubtful if not totals[rows].all()])
+            kept.append((label, rows))
+        if kind is _Kind.WORDED and by_sum_alone and totals[rows].any():
+            dropped.append(label)
+    return Totals(totals, [label for label, rows in kept if not totals[rows].all()], dropped)
