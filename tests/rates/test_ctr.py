@@ -190,3 +190,26 @@ def test_typed_counts_load_no_engine_or_plotting():
         "sys.exit(len({'duckdb', 'matplotlib', 'pandas', 'scipy.stats'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("baseline", "name"), [(0, "ad 1"), (1, "ad 2"), (-1, "ad 3"), ("1", "ad 1"), ("2/9", "ad 2")]
+)
+def test_a_baseline_can_be_a_position_or_the_counts(baseline, name):
+    assert cl.ctr(["1/9", "2/9", "3/9"], baseline=baseline).baseline == name
+
+
+def test_an_id_is_a_name_before_it_is_a_position():
+    assert cl.ctr(clicks=[1, 2], impressions=9, names=[1, 2], baseline=1).baseline == "1"
+
+
+def test_counts_by_name_are_matched_by_name():
+    ads = cl.ctr(clicks={"a": 1, "b": 2}, impressions={"b": 20, "a": 10}).ads
+    assert [ad[:3] for ad in ads] == [("a", 1, 10), ("b", 2, 20)]
+
+
+def test_a_page_says_once_what_was_read():
+    rates = cl.ctr({"ad": ["a", "b"], "clicks": [1, 2], "impressions": [9, 9]})
+    for result in rates, rates.forecast(next_impressions=10):
+        for text in result.to_html(), str(result), result.to_json():
+            assert text.count("Read 2 ads") == 1

@@ -92,7 +92,7 @@ def ctr(
     ads
         Counts as clicks/impressions, each with an optional name=; or an ad platform's exports.
     baseline
-        The name of an ad. Adds each other ad's chance of beating it.
+        An ad's name, or its counts as typed. Adds each other ad's chance of beating it.
     level
         The intervals' level.
     """

@@ -127,7 +127,7 @@ def ctr(
     prior_mean, prior_size
         The rate that you expect, and the number of impressions that this belief is worth.
     baseline
-        The name of an ad, to add each other ad's chance of beating it.
+        An ad's name, or its position from 0. Adds each other ad's chance of beating it.
     level
         The intervals' level.
     **reading
@@ -145,9 +145,16 @@ def ctr(
 
 def _find_baseline(fit: Fit, baseline: str | int) -> int:
     names, typed = list(fit.report.names), str(baseline).strip()
-    found = [ad for ad, name in enumerate(names) if name == typed] or [
-        ad for ad, name in enumerate(names) if fold(name) in (fold(typed), f"ad{typed}")
-    ]
+    found = [ad for ad, name in enumerate(names) if name == typed]
+    if not isinstance(baseline, str):  # a position, as in `ads[0]`
+        found = found or [ad for ad in range(len(names)) if baseline in (ad, ad - len(names))]
+    elif not found:
+        ratios = map("{}/{}".format, fit.report.clicks, fit.report.impressions)
+        found = [
+            ad
+            for ad, (name, ratio) in enumerate(zip(names, ratios, strict=True))
+            if typed == ratio or fold(name) in (fold(typed), f"ad{typed}")
+        ]
     if len(found) != 1:
         raise InputError(
             f"--baseline is {typed!r}, and no one ad has that name."

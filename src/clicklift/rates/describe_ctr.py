@@ -199,7 +199,7 @@ def describe(result: "ClickRates") -> Document:
     return Document(
         title="Click rates",
         verdict=_verdict(result, result.ads[int(order[0])]),
-        checks=result.checks,
+        checks=[check for check in result.checks if check.message not in read],
         sections=sections,
         headline=leading,
         level=result.level,

@@ -171,7 +171,7 @@ def describe(result: "Forecast") -> Document:
     return Document(
         title="Forecast",
         verdict=_verdict(result),
-        checks=result.checks,
+        checks=[check for check in result.checks if check.message not in notes],
         sections=sections,
         headline=[row for row in rows if row.key != "total.revenue" or len(rows) < 5][:4],
         level=result.level,

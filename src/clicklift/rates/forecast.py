@@ -181,7 +181,8 @@ def _drift_check(fit: Fit, history: History | None, days: int) -> Check:
     if history is None or fit.report.dated is None:
         message = (
             "Drift is left out: this takes rates and prices to stay as they were, so real results "
-            "will miss the intervals more often. A report with a row for each ad and day adds it."
+            "will miss the intervals more often. A report with a row for each ad and day adds it; "
+            "--by and --date name those columns."
         )
         return Check("drift", "warn", message)
     dates = np.unique(fit.report.dated.day)

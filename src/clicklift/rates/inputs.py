@@ -58,13 +58,18 @@ def amounts(values: Any, name: str) -> Floats:
     return _checked(values, name, lambda one, label: number(one, label, low=0, high=1e18), False)
 
 
+def _is_by_name(values: Any) -> bool:
+    """Say whether this is a mapping, or a pandas Series whose index has the ads' names."""
+    return isinstance(values, Mapping) or (
+        hasattr(values, "iloc") and values.index.inferred_type == "string"
+    )
+
+
 def for_each_ad(
     values: Any, name: str, names: Sequence[str], read: Callable[[Any, str], Floats]
 ) -> Floats:
     """Take one value for all the ads, a value for each in order, or a mapping from their names."""
-    if hasattr(values, "iloc") and values.index.inferred_type == "string":
-        values = values.to_dict()  # a pandas Series with the ads' names
-    if isinstance(values, Mapping):
+    if _is_by_name(values):
         by_name = {str(key): value for key, value in values.items()}
         if missing := [one for one in names if one not in by_name]:
             raise InputError(
@@ -84,9 +89,10 @@ def _from_numbers(
         raise InputError(f"{next(iter(others))} is for reports, and no report was given.")
     if clicks is None or impressions is None:
         raise InputError("Give counts such as 4/5, a report, or both clicks and impressions.")
+    if _is_by_name(clicks):
+        names = list(clicks.keys()) if names is None else names
+        clicks = [value for _, value in clicks.items()]
     clicked = counts(clicks, "clicks")
-    if names is None and hasattr(clicks, "iloc") and clicks.index.inferred_type == "string":
-        names = clicks.index
     labels = [f"ad {place}" for place in range(1, len(clicked) + 1)]
     if names is not None:
         given = [names] if isinstance(names, str) else list(map(str, names))
