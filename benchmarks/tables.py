@@ -25,7 +25,7 @@ def run(folder: Path) -> Iterator[Comparison]:
         path = str(simulated(folder, "users", users=USERS, format=format) / f"users.{format}")
         analyze, counts, pandas, duckdb = race(
             [*CLICKLIFT, "analyze", path],
-            [*CLICKLIFT, "counts", path, "-o", str(folder / "counts.csv")],
+            [*CLICKLIFT, "counts", path, "--json"],
             python(f"import pandas; pandas.read_{format}({path!r}).groupby({KEYS}).size()"),
             python(
                 "import duckdb; "

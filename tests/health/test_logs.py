@@ -44,6 +44,7 @@ def test_a_feed_with_no_control_conversions(treated, status):
     ("logs", "found"),
     [
         ({"conversions": ORDERS.assign(user_id=-ORDERS.user_id)}, {"unmatched_ids": "fail"}),
+        ({"conversions": ORDERS.assign(user_id=0)}, {"unmatched_ids": "fail"}),
         ({"clicks": ORDERS.assign(user_id=-ORDERS.user_id)}, {"unmatched_ids": "fail"}),
         ({"conversions": ORDERS.assign(timestamp="2025-03-09 10:00")}, {"date_overlap": "fail"}),
         ({"conversions": ORDERS[:50]}, {"date_overlap": "warn"}),

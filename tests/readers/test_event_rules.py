@@ -142,6 +142,11 @@ def test_forty_arms_are_kept_apart(read):
     ("options", "message"),
     [
         ({"window": "30d"}, "window is finished by 2026-03-03T12:00:00Z"),
+        ({"start": "2027-01-01"}, "after the latest event"),
+        (
+            {"impressions": "user_id,time,arm\n0,1772452800,0\n,1772452800,1\n"},
+            "no row with a user id",
+        ),
         ({"by": "creative"}, "the ad can change it"),
         ({"by": "arm"}, "the ad can change it"),
         ({"by": "shop"}, "only in the conversions"),

@@ -239,6 +239,15 @@ def test_spellings_of_days(read, days):
     assert cells.entry_day.astype(str).tolist() == ["2026-03-02", "2026-03-14"]
 
 
+def test_bands_from_pandas_are_segments():
+    frame = per_user().assign(month=pd.Period("2026-03"))
+    frame["band"] = pd.cut(frame.user_id, [0, 200, 400])
+    segments = cl.read_users(frame, by=["band", "month"]).cells.segments
+    assert set(segments["band"]) == {"(0, 200]", "(200, 400]", "(empty)"}
+    assert set(segments["month"]) == {"2026-03"}
+    assert frame.band[1] == pd.Interval(0, 200)
+
+
 def test_several_segment_columns():
     cells = cl.read_users(per_user(), by="device,Entry Day").cells
     assert list(cells.segments) == ["device", "entry_day"]

@@ -53,13 +53,11 @@ def _attributed_feed(counts: Counts) -> Check:
 
 def _strays(audit: Audit, counts: Counts) -> dict[str, tuple[int, int]]:
     """Return, for each log, how many match no user in the test, and out of how many."""
-    found = {
-        log: (
-            audit.total(f"{log}_unmatched"),
-            audit.total(f"{log}_read") - audit.total(f"{log}_no_id"),
-        )
-        for log in ("clicks", "conversions")
-    }
+    found = {}
+    for log in ("clicks", "conversions"):
+        rows, nameless = audit.total(f"{log}_read"), audit.total(f"{log}_no_id")
+        strays = audit.total(f"{log}_unmatched")
+        found[log] = (rows, rows) if nameless == rows else (strays, rows - nameless)
     if counts.cells is not None and counts.cells.exposed is not None:
         strays, exposed = audit.total("unassigned"), counts.cells.users[counts.cells.exposed].sum()
         found["users shown an ad"] = strays, strays + int(exposed)
@@ -82,7 +80,7 @@ def _unmatched_ids(audit: Audit, counts: Counts) -> Check:
         return Check("unmatched_ids", "pass", "Every id in the logs belongs to a user in the test.")
     worst = max(statuses, key=["pass", "warn", "fail"].index)
     fix = " Check that all logs use the same kind of id, spelled alike (--user-id)."
-    message = f"{' and '.join(parts)} have an id that is not in the test."
+    message = f"{' and '.join(parts)} match no user in the test."
     return Check("unmatched_ids", worst, message + fix * (worst != "pass"))
 
 

@@ -145,6 +145,6 @@ def _reduce(
         raise InputError(f"{source} changed while it was read. Try again once it is complete.")
     require_few(len(found["n"]), source)
     results = Results(reading, rules, found)
-    results.require_finished_windows()
+    results.require_users(source)
     cells = merged(results.cells(segments), source)
     return Counts.from_cells(cells, results.audit(engine.script(*query)))

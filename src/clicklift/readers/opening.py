@@ -39,7 +39,7 @@ def open_table(
     names = named_paths(source)
     if names is None:
         sql, columns = engine.open_frame(view, source)
-        return _typed(engine, f"The {view.replace('_', ' ')}", sql, columns, [])
+        return _typed(engine, f"The {view.removesuffix('_table')} table", sql, columns, [])
     name = names[0] if len(names) == 1 else f"{names[0]} and {len(names) - 1} more"
     if any(map(is_address, names)):
         if len(names) > 1:

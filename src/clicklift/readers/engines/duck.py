@@ -21,6 +21,7 @@ from clicklift.readers.engines.base import (
     Step,
     columns_of,
 )
+from clicklift.readers.engines.frames import plain_pandas
 from clicklift.readers.engines.progress import progress
 from clicklift.readers.engines.quoting import duckdb_literal
 from clicklift.readers.layout import MAX_LINE
@@ -172,7 +173,7 @@ class Duck(Engine):
         if library == "polars" and hasattr(frame, "collect"):
             frame = frame.collect()
         if library == "pandas":
-            frame = _with_named_index(frame)
+            frame = plain_pandas(frame)
         elif not hasattr(frame, "__arrow_c_stream__") and library != "pyarrow":
             raise InputError(
                 f"Cannot read a {type(frame).__name__}. Give a path, or a pandas, Polars, Arrow, "
@@ -247,14 +248,6 @@ def _explained(error: Exception, folder: Path) -> Exception:
     file = next((line for line in text.splitlines() if line.startswith("  file = ")), "")
     kind = Malformed if re.search("CSV|(?i:gzip|unicode)", text) else InputError
     return kind(f"Cannot read the data: {cause}{file}. Is a file cut off or damaged?")
-
-
-def _with_named_index(frame: Any) -> Any:
-    """A pandas group-by leaves its keys in the index, and its counts in a Series."""
-    if frame.ndim == 1:
-        frame = frame.to_frame()
-    named = [name for name in frame.index.names if name is not None and name not in frame.columns]
-    return frame.reset_index(named) if named else frame
 
 
 def _with(sql: str, steps: Sequence[Step]) -> str:

@@ -56,15 +56,23 @@ class Results:
         )
         self.data_end = int(self.events["last_time"].max(initial=0))
 
-    def require_finished_windows(self) -> None:
-        unfinished = self.users["fate"] == Fate.UNFINISHED
-        arms = self.users["arm"][self.kept]
-        if unfinished.any() and not ((arms == 0).any() and (arms > 0).any()):
+    def require_users(self, source: str) -> None:
+        """Say which rule emptied an arm, if one did."""
+        arms, rules = self.users["arm"][self.kept], self.rules
+        if rules.start and rules.start > self.data_end:
+            raise InputError(f"--start is after the latest event, {show_time(self.data_end)}.")
+        if (arms == 0).any() and (arms > 0).any():
+            return
+        if (self.users["fate"] == Fate.UNFINISHED).any():
+            end = show_time(rules.end or self.data_end)
             raise InputError(
-                f"{'An arm has no user whose' if len(arms) else 'No user’s'} window is finished "
-                f"by {show_time(self.rules.end or self.data_end)}, where the data ends. "
+                f"An arm has no user whose window is finished by {end}, where the data ends. "
                 "Shorten --window, or give a later --end if the logs are complete until then."
             )
+        if (self.users["fate"] == Fate.BORN_LATE).any():
+            raise InputError("An arm has no cookie born before --start. Check it, and --birth.")
+        if not len(self.users["fate"]):
+            raise InputError(f"{source} has no row with a user id. Name the column with --user-id.")
 
     def cells(self, segments: Mapping[str, Column | None]) -> Cells:
         """Everyone counts as having done nothing, less those who did something, plus their rows."""
