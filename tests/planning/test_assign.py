@@ -2,6 +2,7 @@ import csv
 import gzip
 import hashlib
 import io
+import json
 import subprocess
 import sys
 from collections import Counter
@@ -39,7 +40,7 @@ IDS = [
     "a",
     "müller",
     "12345678901234567890123",
-    "=1+1",
+    "-Nx3",
     "+4917",
     "#x",
 ]
@@ -233,9 +234,69 @@ def test_ids_with_a_separator_in_them_stay_whole(command, tmp_path):
     assert table(command("assign", tmp_path / "ids.csv", "--salt", "s").out) == expected_table(ids)
 
 
-def test_a_first_word_that_could_be_an_id_must_be_settled(command, tmp_path):
+@pytest.mark.parametrize(
+    ("lines", "has_header", "warns"),
+    [
+        ("david maria", False, True),
+        ("Mitglied 1 2", True, True),
+        ("member_id david maria", True, False),
+        ("customer david", True, False),
+        ("user_id_v2 1 2", True, False),
+        ("sha256_email ab12", True, False),
+        ("user_id_1 user_id_2", False, False),
+        ("id_a3f9 id_b771", False, False),
+    ],
+)
+def test_a_first_line_in_doubt_is_kept_or_named(command, tmp_path, lines, has_header, warns):
+    (path := tmp_path / "ids.csv").write_text("\n".join(ids := lines.split()))
+    finished = command("assign", path, "--salt", "s")
+    expected = expected_table(ids[1:], ids[0]) if has_header else expected_table(ids)
+    assert (table(finished.out), "The first line" in finished.err) == (expected, warns)
+
+
+def test_a_formula_cannot_run_and_keeps_its_own_arm(command, tmp_path):
+    formulas = ["=1+1", " =A1", "@SUM(A1)", "-2+cmd|' /C calc'!A0", "+LOG10 (2)"]
+    harmless = ["+49 (30) 123", "-Nx3+/==", "@ann", "-5", "a=1", "auth0|1"]
+    with (path := tmp_path / "ids.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([("id", "=x"), *((one, one) for one in formulas + harmless)])
+    finished = command("assign", path, "--salt", "s")
+    assert table(finished.out) == [
+        ["id", "'=x", "arm"],
+        *([f"'{one}", f"'{one}", reference("s", one)] for one in formulas),
+        *([one, one, reference("s", one)] for one in harmless),
+    ]
+    assert "formula in 5 of the rows" in finished.err
+    exact = cl.assign(path, salt="s", output=tmp_path / "arms.parquet")
+    assert pl.read_parquet(tmp_path / "arms.parquet")["=x"].to_list() == formulas + harmless
+    assert [check.status for check in exact.checks] == ["pass"]
+
+
+def test_rows_and_counts_go_each_to_their_own_file(command, tmp_path):
+    (path := tmp_path / "ids.csv").write_text("account_id,country\n1,DE\n")
+    outputs = [tmp_path / f"arms.{ending}" for ending in ("tsv", "json", "html", "md", "svg")]
+    assert command("assign", path, "--salt", "s", *(f"--output={o}" for o in outputs)).status == 0
+    rows, counts, *reports = (one.read_text("utf-8") for one in outputs)
+    assert rows == f"account_id\tcountry\tarm\n1\tDE\t{reference('s', '1')}\n"
+    assert json.loads(counts)[f"{reference('s', '1')}_users"] == 1
+    assert all("Assigned 1 of 1 rows" in report for report in reports)
+
+
+def test_a_failed_write_is_one_plain_message(tmp_path):
+    resource = pytest.importorskip("resource")
+    (tmp_path / "ids.csv").write_text("\n".join(["id", *map(str, range(20_000))]))
+    finished = subprocess.run(
+        [sys.executable, "-m", "clicklift", "assign", "ids.csv", "--salt", "s", "-o", "arms.csv"],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000)),
+    )
+    assert finished.stderr == "clicklift: Cannot write arms.csv: File too large.\n"
+    assert (finished.returncode, len(list(tmp_path.iterdir()))) == (2, 1)
+
+
+def test_flags_settle_the_first_line(command, tmp_path):
     (path := tmp_path / "ids.csv").write_text("david\nmaria\n")
-    assert "--no-header" in command("assign", path, "--salt", "s").err
     as_id = command("assign", path, "--salt", "s", "--no-header")
     as_name = command("assign", path, "--salt", "s", "--user-id", "david")
     assert table(as_id.out) == expected_table(["david", "maria"])
@@ -256,6 +317,7 @@ def test_a_workbook_keeps_text_and_whole_numbers(command, tmp_path, header):
     "source",
     [
         [5, None, 12],
+        (one for one in [5, None, 12]),
         pd.Series(["5", None, "12"]),
         pd.Series([5, None, 12]),
         pd.Series([5, None, 12], dtype="Int64"),
@@ -340,7 +402,7 @@ def test_the_input_is_never_overwritten(command, tmp_path, monkeypatch, source, 
         ([1.5], {"salt": "s"}, "text or whole numbers"),
         ([1e20], {"salt": "s"}, "text or whole numbers"),
         ([], {"salt": "s"}, "has no ids"),
-        (["1"], {"salt": "s", "output": "arms.xlsx"}, ".csv, .csv.gz, .parquet"),
+        (["1"], {"salt": "s", "output": "arms.xlsx"}, ".csv, .csv.gz, .tsv"),
     ],
 )
 def test_bad_keywords_are_refused(ids, options, message):

@@ -245,7 +245,7 @@ def test_a_test_with_no_events_is_written(tmp_path, form):
     ("flags", "message"),
     [
         ("logs", "Name a folder"),
-        ("--conversion-rate 0.5", "conversion rate 2.31 without the ad"),
+        ("--conversion-rate 0.5 --baseline-ratio 5", "conversion rate 2.31 without the ad"),
         ("--lift -2", "at least -1"),
         ("--lift 0.1 --clicker-lift 0 --non-clicker-lift 0", "Leave one out"),
         ("--lift -0.6 --segments 2", "Lower segment_spread"),
@@ -259,6 +259,10 @@ def test_a_test_with_no_events_is_written(tmp_path, form):
         ("report -o out --lift 0", "not an ad report"),
         ("--drift 0.2", "describes an ad report"),
         ("--assignments", "the form 'logs'"),
+        ("--reach 0.5", "the form 'logs'"),
+        ("logs -o out --reach 0.01", "above click_rate"),
+        ("logs -o logs.csv", "Name a folder"),
+        ("-o a -o b", "one place"),
         ("--click-rate nan", "finite"),
         ("-o taken", "is a file"),
     ],
@@ -270,6 +274,59 @@ def test_bad_input_is_refused_with_the_reason(command, tmp_path, monkeypatch, fl
     assert finished.status == 2
     assert message in finished.err
     assert [path.name for path in tmp_path.iterdir()] == ["taken"]
+
+
+@pytest.mark.parametrize(
+    "flags",
+    ["--conversion-rate 0.2", "--conversion-rate 0.8", "--conversion-rate 0", "--click-rate 0"],
+)
+def test_any_rates_go_into_analyze(command, flags):
+    simulated = command("simulate", *flags.split(), "--json").json
+    counts, truth = simulated["counts"], simulated["truth"]
+    rate = counts["control_converters"] / counts["control_users"]
+    assert rate == pytest.approx(truth["campaign"]["control_rate"], abs=0.005)
+    assert command(*shlex.split(simulated["command"])[1:], "--json").json["counts"] == counts
+
+
+def test_one_file_may_be_named_and_leaves_its_neighbours(command, tmp_path):
+    names = ["a[1].csv", "b.parquet"]
+    for name in [*names, *names]:
+        result = command("simulate", "users", "--users", 900, "-o", tmp_path / name, "--json").json
+        assert (
+            command(*shlex.split(result["command"])[1:], "--json").json["counts"]
+            == result["counts"]
+        )
+    assert {path.name for path in tmp_path.iterdir()} == {
+        *names,
+        *(f"{n}.truth.json" for n in names),
+    }
+
+
+def test_the_truth_may_be_saved_as_a_report_or_a_chart(command, tmp_path):
+    command("simulate", "--lift", 0.31, "-o", tmp_path / "a.json", "-o", tmp_path / "a.svg")
+    assert json.loads((tmp_path / "a.json").read_text())["truth"]["campaign"]["lift"] == 0.31
+    assert "+31.0%" in (tmp_path / "a.svg").read_text("utf-8")
+
+
+def test_the_unreached_never_click_and_convert_as_without_the_ad(command, tmp_path):
+    rates = {"conversion_rate": 0.1, "baseline_ratio": 1, "lift": 0.5}
+    result = cl.simulate("logs", output=tmp_path, format="parquet", reach=0.2, **rates)
+    logs = {
+        name: f"(SELECT user_id FROM '{tmp_path}/{name}.parquet')"
+        for name in ("impressions", "clicks", "conversions")
+    }
+    [(unreached, clickers, converters)] = rows(
+        f"""SELECT count(*), countif(user_id IN {logs["clicks"]}),
+        countif(user_id IN {logs["conversions"]}) FROM '{tmp_path}/assignments.parquet'
+        WHERE arm = 'treatment' AND user_id NOT IN {logs["impressions"]}"""
+    )
+    assert_binomial(unreached, result.counts.treatment_users, 0.8)
+    assert_binomial(converters, unreached, 0.1)
+    assert (clickers, result.truth.exposed["effect"]) == (0, pytest.approx(0.25))
+    exposed = command(*shlex.split(result.command)[1:], "--json").json["exposed"]
+    assert exposed["effect"]["median"] == pytest.approx(0.25, abs=4 * 0.0074)
+    with pytest.raises(cl.InputError, match="too small to give"):
+        cl.simulate("logs", output=tmp_path, reach=0.03, **rates)
 
 
 def test_a_mistyped_keyword_suggests_the_right_one():

@@ -1,17 +1,17 @@
 """The `assign` command."""
 
 import sys
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
 
 from cyclopts import Parameter
 
-from clicklift.cli.output import Output, printing
+from clicklift.cli.output import Destinations, data_and_reports, printing
 from clicklift.errors import InputError
 from clicklift.planning import assign as library
 from clicklift.planning.hashing import Dialect
+from clicklift.planning.id_lists import input_files
 from clicklift.render.text import clean
 
 
@@ -22,10 +22,10 @@ def assign(
     enrolled_share: float = 1.0,
     user_id: str | None = None,
     no_header: bool = False,
-    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    output: Destinations = (),
     json: bool = False,
-    show_sql: bool = False,
-    engine: Dialect | None = None,
+    show_sql: Annotated[bool, Parameter(alias="--sql")] = False,
+    engine: Dialect = "duckdb",
     memory_limit: str | None = None,
 ) -> int:
     """Put ids into arms by a salted hash, the same on every machine and in every release.
@@ -52,39 +52,42 @@ def assign(
     no_header
         The file is a bare list, whose first line is an id although it reads like a name.
     output
-        A .csv, .csv.gz or .parquet file. Without it, CSV goes to standard output.
+        A .csv, .csv.gz, .tsv or .parquet file for the rows, which otherwise go to standard output.
+        A .json, .md, .html, .png or .svg file gets the counts. May be repeated.
     json
         Print the counts and the SQL as JSON, instead of the rows.
     show_sql
         Print the same rule as an SQL expression, instead of the rows.
     engine
-        The engine that --show-sql writes for, duckdb unless given.
+        The engine that --show-sql writes for.
     memory_limit
         The most memory for the engine, as 4GB. Very wide tables may need more than the default.
     """
     if not (ids or show_sql or json):
         raise InputError("Name a file of ids, or ask for the rule alone with --show-sql.")
-    if engine and not show_sql:
+    if engine != "duckdb" and not show_sql:
         raise InputError("--engine is for --show-sql. To assign in Spark, run that SQL there.")
-    run = partial(
-        library.assign,
-        ids or None,
-        salt=salt,
-        treatment_share=treatment_share,
-        enrolled_share=enrolled_share,
-        user_id=user_id,
-        no_header=no_header,
-        memory_limit=memory_limit,
-    )
+    table, summary = data_and_reports(output, json=json)
+    summary.check(input_files(ids))
     # Rows pass through a file, so that a fault late in the input prints none of them.
     with TemporaryDirectory(prefix="clicklift-") as folder:
         rows = Path(folder, "arms.csv")
-        result = run(output=output or (rows if ids else None))
-        if json or (output and not show_sql):
-            return Output(json=json).emit(result)
+        result = library.assign(
+            ids or None,
+            salt=salt,
+            treatment_share=treatment_share,
+            enrolled_share=enrolled_share,
+            user_id=user_id,
+            no_header=no_header,
+            output=table or (rows if ids else None),
+            memory_limit=memory_limit,
+        )
+        if json or (table and not show_sql):
+            return summary.emit(result)
+        summary.save(result)
         with printing():
             if show_sql:
-                print(result.sql(engine or "duckdb"))
+                print(result.sql(engine))
             else:
                 _print_rows(rows)
     if ids:

@@ -3,7 +3,7 @@
 import os
 import shlex
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,12 +11,14 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from clicklift.errors import ClickliftError
+from clicklift.errors import ClickliftError, InputError
 from clicklift.files import StrPath, check_destination
-from clicklift.render.result import Result, ending_of
+from clicklift.render.result import ENDINGS, Result, ending_of
 from clicklift.render.text import clean
 
 CHECK_FAILED = 1
+
+Destinations = Annotated[tuple[Path, ...], Parameter(alias="-o", show_default=False)]
 
 
 @Parameter(name="*", group="Output")
@@ -33,7 +35,7 @@ class Output:
     """
 
     json: bool = False
-    output: Annotated[tuple[Path, ...], Parameter(alias="-o", show_default=False)] = ()
+    output: Destinations = ()
 
     def check(self, inputs: Iterable[StrPath] = ()) -> None:
         """Refuse an unusable destination. Call this before any long work."""
@@ -42,11 +44,14 @@ class Output:
             ending_of(path)
             check_destination(path, sources)
 
-    def emit(self, result: Result) -> int:
-        """Write and print a result, and return the exit status."""
+    def save(self, result: Result) -> None:
         for path in self.output:
             result.save(path, command=shlex.join(["clicklift", *sys.argv[1:]]))
             print(f"Wrote {clean(path)}", file=sys.stderr)
+
+    def emit(self, result: Result) -> int:
+        """Write and print a result, and return the exit status."""
+        self.save(result)
         text = result.to_json() if self.json else str(result)
         with printing():
             print(text)
@@ -54,6 +59,15 @@ class Output:
 
 
 TO_TERMINAL = Output()
+
+
+def data_and_reports(paths: Sequence[Path], *, json: bool) -> tuple[Path | None, Output]:
+    """Tell the one destination of a command's data from those of its result."""
+    reports = tuple(path for path in paths if path.suffix.lower() in set(ENDINGS) - {".csv"})
+    data = [path for path in paths if path not in reports]
+    if len(data) > 1:
+        raise InputError(f"The data go to one place, and -o names {data[0]} and {data[1]}.")
+    return next(iter(data), None), Output(json=json, output=reports)
 
 
 @contextmanager

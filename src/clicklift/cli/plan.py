@@ -14,7 +14,7 @@ def plan(
     power: float | None = None,
     treatment_share: float = 0.5,
     level: float = DEFAULT_LEVEL,
-    daily_users: float | None = None,
+    daily_users: OptionalWhole = None,
     days: OptionalWhole = None,
     cpm: float | None = None,
     frequency: float | None = None,

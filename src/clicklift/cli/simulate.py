@@ -1,13 +1,12 @@
 """The `simulate` command."""
 
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
 from clicklift.cli.flags import Whole
-from clicklift.cli.output import Output
+from clicklift.cli.output import Destinations, data_and_reports
 from clicklift.planning import simulate as library
 from clicklift.planning.synthetic.scenario import Form, Format, Scenario
 from clicklift.values.options import DEFAULT_SEED
@@ -27,7 +26,7 @@ _USUAL = _Flags()
 def simulate(
     form: Form = "counts",
     *,
-    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    output: Destinations = (),
     format: Format = "csv",
     seed: Whole = DEFAULT_SEED,
     json: bool = False,
@@ -45,7 +44,8 @@ def simulate(
     form
         A counts table, a row per user, raw logs, or a report with a row per ad and day.
     output
-        The folder to write in, with truth.json. Without it, counts are only printed.
+        The folder to write in, with truth.json, or one .csv, .csv.gz or .parquet file. Without
+        it, counts are only printed. A .json, .md, .html, .png or .svg file gets the truth.
     format
         The files' format.
     seed
@@ -53,5 +53,7 @@ def simulate(
     json
         Print JSON instead of text.
     """
-    result = library.simulate(form, output=output, format=format, seed=seed, **asdict(scenario))
-    return Output(json=json).emit(result)
+    data, summary = data_and_reports(output, json=json)
+    summary.check()
+    result = library.simulate(form, output=data, format=format, seed=seed, **asdict(scenario))
+    return summary.emit(result)

@@ -1,6 +1,8 @@
 """Ids into arms."""
 
+import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,24 +12,26 @@ import numpy as np
 from clicklift.errors import InputError
 from clicklift.files import StrPath, check_destination, replacing
 from clicklift.planning.assignment import Assignment
-from clicklift.planning.hashing import Rule, identifier
+from clicklift.planning.hashing import Rule, id_text_sql, identifier
 from clicklift.planning.id_lists import (
     ID_COLUMN,
     IdList,
     input_files,
-    may_be_rounded,
     open_ids,
-    text_id_sql,
 )
 from clicklift.planning.writing import ENDINGS, STREAMING_MEMORY, copy_to
 from clicklift.readers.columns.ids import refuse_rounded
 from clicklift.readers.engines import connect
+from clicklift.readers.engines.base import Column, Engine, Kind
 from clicklift.readers.headers import fold, quoted
 from clicklift.readers.opening import open_table
 from clicklift.values.arrays import Texts
 from clicklift.values.checks import Check
 
 _NOT_ENROLLED, _NO_ID = "not enrolled", "no id"
+_MARKED = "marked"
+# Narrower than in reports, since +4917, -Nx3 and @ann are real ids, and can run nothing.
+_RUNNABLE = r"\s*(=|[-+@].*([A-Za-z][0-9]*\s*\(|[|!]))"
 
 
 def assign(
@@ -59,8 +63,8 @@ def assign(
     no_header
         The file is a bare list, whose first line is an id although it reads like a name.
     output
-        A .csv, .csv.gz or .parquet file for the input's columns and `arm`. Without it, the
-        result's `arms` holds the arms in row order.
+        A .csv, .csv.gz, .tsv or .parquet file for the input's columns and `arm`. Without it,
+        the result's `arms` holds the arms in row order.
     memory_limit
         The most memory for the engine, as 4GB. Very wide tables may need more than the default.
     """
@@ -91,7 +95,7 @@ def assign(
         treatment_users=tally["treatment"],
         not_enrolled=tally[_NOT_ENROLLED],
         no_id=tally[_NO_ID],
-        checks=(_id_check(tally[_NO_ID], id_list.column.name),),
+        checks=(*id_list.checks, *_checks(tally, quoted(id_list.column.name))),
         arms=arms,
     )
 
@@ -125,26 +129,56 @@ def _write(id_list: IdList, rule: Rule, path: Path) -> Counter[str]:
             f"{table.name} already has a column {quoted(taken[0])}. Rename or remove it, so that "
             "the new arms cannot be taken for the old."
         )
+    as_text = path.suffix.lower() != ".parquet"
     kept = [
-        f"{column.sql} AS {identifier(column.name or f'column_{number}', 'duckdb')}"
+        _kept_sql(column, column.name or f"column_{number}", table.engine, as_text=as_text)
         for number, column in enumerate(table.columns, 1)
     ]
     copy_to(
         table.engine, f"SELECT {', '.join(kept)}, arm FROM {_assigned_sql(id_list, rule)}", path
     )
-    # Counting in the new file is quicker than hashing twice, and shows that it reads back.
-    written = open_table(table.engine, path, lambda row: row[-1:] == ["arm"], "written")
-    ids, arm = written.columns[table.columns.index(id_list.column)], written.columns[-1]
-    [(rows, assigned, treated, with_id, suspects)] = table.engine.rows(
-        f"SELECT count(*), count({arm.sql}), count(*) FILTER ({arm.sql} = 'treatment'), "
-        f"count(coalesce({arm.sql}, {text_id_sql(ids)})), "
-        f"count(*) FILTER ({may_be_rounded(ids)}) FROM {written.sql}"
+    return _count_written(id_list, path)
+
+
+def _count_written(id_list: IdList, path: Path) -> Counter[str]:
+    """Counting in the new file is quicker than hashing twice, and shows that it reads back."""
+    table, engine = id_list.table, id_list.table.engine
+    written = open_table(engine, path, lambda row: row[-1:] == ["arm"], "written")
+    ids, arm = written.columns[table.columns.index(id_list.column)], written.columns[-1].sql
+    # A quick test for a rounded id, such as 1.23E+18, or one that starts with an apostrophe.
+    is_odd = f"{ids.sql} LIKE '%+%' OR {ids.sql} < '('" if ids.kind is Kind.TEXT else "false"
+    [(rows, assigned, treated, not_enrolled, odd)] = engine.rows(
+        f"SELECT count(*), count({arm}), count(CASE WHEN {arm} = 'treatment' THEN true END), "
+        f"count(CASE WHEN {arm} IS NULL THEN {id_text_sql(ids.sql)} END), "
+        f"count(CASE WHEN {is_odd} THEN true END) FROM {written.sql}"
     )
-    if suspects:
-        refuse_rounded(id_list.table, id_list.column)
-    tally = Counter({_NOT_ENROLLED: with_id - assigned, _NO_ID: rows - with_id})
+    tally = Counter({_NOT_ENROLLED: not_enrolled, _NO_ID: rows - assigned - not_enrolled})
     tally.update(treatment=treated, control=assigned - treated)
-    return _require_ids(tally, id_list)
+    _require_ids(tally, id_list)
+    if odd:
+        refuse_rounded(table, id_list.column)
+    if odd and written.delimiter:
+        is_marked = _is_runnable(id_list.column.text, engine)
+        [(tally[_MARKED],)] = engine.rows(f"SELECT count(*) FROM {table.sql} WHERE {is_marked}")
+    return tally
+
+
+def _is_runnable(text: str, engine: Engine) -> str:
+    """The comparisons clear ids that start with a digit or a letter, far quicker than a pattern."""
+    pattern = engine.literal(f"(?s)^{_RUNNABLE}")
+    start = f"{text} < 'A' AND ({text} < '0' OR {text} >= '=')"
+    return f"CASE WHEN {start} THEN regexp_matches({text}, {pattern}) END"
+
+
+def _kept_sql(column: Column, name: str, engine: Engine, *, as_text: bool) -> str:
+    """Copy a column. In a text file, a formula gets an apostrophe, so no spreadsheet runs it."""
+    cell = column.sql
+    if as_text and column.kind in (Kind.TEXT, Kind.OTHER):
+        text = column.text
+        cell = f"CASE WHEN {_is_runnable(text, engine)} THEN chr(39) || {text} ELSE {text} END"
+    if as_text and re.match(_RUNNABLE, name, re.DOTALL):
+        name = f"'{name}"
+    return f"{cell} AS {identifier(name, 'duckdb')}"
 
 
 def _require_ids(tally: Counter[str], id_list: IdList) -> Counter[str]:
@@ -153,8 +187,15 @@ def _require_ids(tally: Counter[str], id_list: IdList) -> Counter[str]:
     return tally
 
 
-def _id_check(missing: int, column: str) -> Check:
-    if missing:
-        message = f"{quoted(column)} is empty in {missing:,} of the rows, which get no arm."
-        return Check("missing_ids", "warn", message)
-    return Check("missing_ids", "pass", "Every row has an id.")
+def _checks(tally: Counter[str], column: str) -> Iterator[Check]:
+    if missing := tally[_NO_ID]:
+        message = f"{column} is empty in {missing:,} of the rows, which get no arm."
+        yield Check("missing_ids", "warn", message)
+    else:
+        yield Check("missing_ids", "pass", "Every row has an id.")
+    if marked := tally[_MARKED]:
+        message = (
+            f"{column} would run as a spreadsheet formula in {marked:,} of the rows, so it has an "
+            "apostrophe in front there. To keep every id exactly, write .parquet."
+        )
+        yield Check("formula_ids", "warn", message)

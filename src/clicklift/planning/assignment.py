@@ -4,11 +4,19 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from clicklift.planning.hashing import DIALECTS, Rule
+from clicklift.render.charts import Axis, Interval, IntervalChart
 from clicklift.render.document import Document, Row, Section
 from clicklift.render.result import Result
-from clicklift.render.units import Unit, percent
+from clicklift.render.units import Unit, percent, show
 from clicklift.values.arrays import Texts
 from clicklift.values.checks import Check
+
+_LABELS = {
+    "treatment_users": "Treatment",
+    "control_users": "Control",
+    "not_enrolled": "Not enrolled",
+    "no_id": "With no id",
+}
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -34,13 +42,7 @@ class Assignment(Result):
         return super().to_dict() | {"sql": {engine: self.sql(engine) for engine in DIALECTS}}
 
     def document(self) -> Document:
-        labels = {
-            "treatment_users": "Treatment",
-            "control_users": "Control",
-            "not_enrolled": "Not enrolled",
-            "no_id": "With no id",
-        }
-        rows = [Row(key, label, getattr(self, key), Unit.COUNT) for key, label in labels.items()]
+        rows = [Row(key, label, getattr(self, key), Unit.COUNT) for key, label in _LABELS.items()]
         assigned = self.control_users + self.treatment_users
         rule = (
             f"The salt '{self.salt}' enrols {percent(self.enrolled_share)} of ids, and treats "
@@ -54,6 +56,24 @@ class Assignment(Result):
             if total
             else rule,
             checks=self.checks,
-            sections=[Section("Rows", rows, notes=[rule])] if total else [],
+            sections=[Section("Rows", rows, notes=[rule], charts=[self._chart])] if total else [],
             settings={name: getattr(self, name) for name in options},
+        )
+
+    def _chart(self) -> IntervalChart:
+        enrolled, treated = self.enrolled_share, self.treatment_share
+        planned = enrolled * treated, enrolled * (1 - treated), 1 - enrolled
+        with_id = self.treatment_users + self.control_users + self.not_enrolled
+        shares = {label: getattr(self, key) / with_id for key, label in list(_LABELS.items())[:3]}
+        words = (f"{label}: {show(share, Unit.SHARE)}." for label, share in shares.items())
+        return IntervalChart(
+            name="arms",
+            title="Where the ids went",
+            description=" ".join(words),
+            axis=Axis("Share of ids", Unit.SHARE),
+            intervals=[
+                Interval(label, share, beside=plan)
+                for (label, share), plan in zip(shares.items(), planned, strict=True)
+            ],
+            beside_label="Planned",
         )

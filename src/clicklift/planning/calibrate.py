@@ -6,10 +6,9 @@ import numpy as np
 
 from clicklift.errors import InputError
 from clicklift.planning.calibration import Calibration, WorldStudy
-from clicklift.planning.clicker_outlook import usual_baseline_ratio
 from clicklift.planning.design import split_users
 from clicklift.planning.methods import MAX_EXPERIMENTS, score_methods
-from clicklift.planning.world import World, chosen_lift
+from clicklift.planning.world import World, chosen_lift, usual_baseline_ratio
 from clicklift.values.checks import Check
 from clicklift.values.options import (
     DEFAULT_LEVEL,
@@ -77,9 +76,10 @@ def calibrate(
     experiments = whole(experiments, "experiments", low=10, high=MAX_EXPERIMENTS)
     level, seed = interval_level(level), random_seed(seed)
     lift = number(chosen_lift(lift, clicker_lift, non_clicker_lift, default=LIFT), "lift", low=-1)
+    conversion_rate = fraction(conversion_rate, "conversion_rate")
+    click_rate = fraction(click_rate, "click_rate")
     if baseline_ratio is None:
-        highest = fraction(conversion_rate, "conversion_rate") * (1 + max(lift, 0))
-        baseline_ratio = usual_baseline_ratio(highest)
+        baseline_ratio = usual_baseline_ratio(conversion_rate * (1 + max(lift, 0)))
     studies: list[WorldStudy] = []
     checks, seen = [], set()
     for name, lifts in _chosen_worlds(world, lift, clicker_lift, non_clicker_lift).items():

@@ -85,7 +85,7 @@ class Calibration(Result):
         held, stated = f"{show(least, Unit.SHARE)} of experiments", percent(self.level)
         shortfall = f"These fall short of {stated}: {names}."
         if len(self.worlds) > 1:
-            held = f"at least {held} in every world"
+            held = f"{'at least ' * (least < 1)}{held} in every world"
             shortfall = f"In some world, {len(short)} of the methods fall short of {stated}."
         if not short:
             shortfall = f"No method falls clearly short of {stated}."
@@ -115,6 +115,8 @@ class Calibration(Result):
         columns = [Column("method", "Method", _LABELS, Unit.TEXT)]
         for key in ("bias", "coverage", "width", "withheld"):
             values = [getattr(score, key) for score in world.methods]
+            if key == "withheld" and not any(values):
+                continue
             # A range has no estimate to be biased.
             values = ["-" if math.isnan(value) else value for value in values]
             columns.append(Column(key, _MEASURES[key][0], values, _MEASURES[key][1]))

@@ -12,8 +12,6 @@ from clicklift.stats.ranges import break_even_ratio, effect_ranges
 from clicklift.values.estimates import Estimate, Range
 from clicklift.values.options import DEFAULT_SEED
 
-# Clickers converted 8 to 10 times as often as others in both of the paper's campaigns.
-USUAL_BASELINE_RATIO = 10.0
 _DRAWS = 4096
 
 
@@ -71,11 +69,6 @@ class ClickerOutlook(NamedTuple):
     def _width(self, ends: Range) -> str:
         times = (ends.high - ends.low) / abs(self.effect) if self.effect else math.inf
         return f"{show(times, Unit.RATIO)} as wide as the effect"
-
-
-def usual_baseline_ratio(highest_rate: float) -> float:
-    """Return the usual ratio, or less where conversions are too common to leave room for it."""
-    return min(USUAL_BASELINE_RATIO, max(1, 0.5 / highest_rate))
 
 
 def clicker_outlook(world: World, control: int, treated: int, level: float) -> ClickerOutlook:

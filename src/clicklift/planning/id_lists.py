@@ -3,6 +3,7 @@
 import math
 import os
 import re
+from collections.abc import Generator
 from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
@@ -12,22 +13,31 @@ from uuid import UUID
 from clicklift.errors import InputError
 from clicklift.planning.hashing import id_text_sql
 from clicklift.readers.columns.ids import ID_NAMES, ids, padded
-from clicklift.readers.engines.base import Column, Engine, Kind, columns_of, is_spark_frame
+from clicklift.readers.engines.base import Column, Engine, columns_of, is_spark_frame
 from clicklift.readers.headers import fold, listed, quoted
 from clicklift.readers.layout import Layout
 from clicklift.readers.opening import open_table
 from clicklift.readers.paths import expand, named_paths
 from clicklift.readers.tables import Table
 from clicklift.readers.textfiles import TextFile, write_rows
+from clicklift.values.checks import Check
 
 ID_COLUMN = "user_id"
 _FLAG = "--user-id"
-_NAMES = (*ID_NAMES, "id", "ids", "user_ids", "uuid", "guid", "email")
+_PEOPLE = ("account", "member", "household", "person", "subscriber", "contact", "external")
+_NAMES = (
+    *ID_NAMES,
+    *(f"{word}_id" for word in _PEOPLE),
+    *("id", "ids", "user_ids", "uuid", "guid", "idfa", "gaid", "maid", "hashed_email", "email"),
+)
+_NAMES_ALONE = {*map(fold, _NAMES), *_PEOPLE, "customer", "name", "username", "phone"}
 # Words such as "user" and "ID" are also values, and would turn the rows above into a title.
 _SURE_NAMES = {fold(name) for name in _NAMES if "_" in name}
 _SURE_NAMES_ALONE = {*_SURE_NAMES, "id", "ids", "uid", "uuid", "guid"}
 # One word with a digit or an @ in it, or a long hexadecimal one, names no column.
 _PLAINLY_AN_ID = r"[^ 0-9@]*[0-9@][^ ]*|[a-fA-F]{8,}"
+# But these do: user_id_v2, sha256_email.
+_NAME_WITH_DIGITS = r"(?i)(?=.*(id|email|phone))(([a-z]+|v[0-9]|sha256|sha1|md5|ga4)([_-]|$)){2,}"
 _FORMATTED_NUMBER = r"[0-9]+[.,]00?|[1-9][0-9]{0,2}([,.][0-9]{3})*"
 
 
@@ -35,14 +45,10 @@ class IdList(NamedTuple):
     table: Table
     column: Column
     id_sql: str  # the text that is hashed
+    checks: tuple[Check, ...] = ()
 
 
-def may_be_rounded(column: Column) -> str:
-    """Return a quick test for an id such as 1.23E+18. Opening a list checks only its first rows."""
-    return f"{column.sql} LIKE '%+%'" if column.kind is Kind.TEXT else "false"
-
-
-def text_id_sql(column: Column) -> str:
+def _trimmed_sql(column: Column) -> str:
     """Trimming takes half as long as hashing, so only ids that need it are trimmed."""
     text = column.text
     return f"CASE WHEN {padded(text)} THEN {id_text_sql(text)} ELSE nullif({text}, '') END"
@@ -64,13 +70,19 @@ class _Header(NamedTuple):
 
     def default_header(self, row: list[str]) -> list[str] | None:
         if not any(row[1:]) and self.user_id is None:
-            return [ID_COLUMN] if self.no_header or re.fullmatch(_PLAINLY_AN_ID, row[0]) else None
+            is_id = re.fullmatch(_PLAINLY_AN_ID, row[0]) and not _is_name(row[0])
+            return [ID_COLUMN] if self.no_header or is_id else None
         if self.no_header:
             raise InputError(
                 f"The first row has several cells: {listed(row)}. Add a header row that calls "
                 f"the ids {ID_COLUMN}."
             )
         return None
+
+
+def _is_name(text: str) -> bool:
+    """Say whether the first line of a one-column list surely names it."""
+    return fold(text) in _NAMES_ALONE or re.fullmatch(_NAME_WITH_DIGITS, text) is not None
 
 
 def open_ids(engine: Engine, source: Any, user_id: str | None, *, no_header: bool) -> IdList:
@@ -92,7 +104,23 @@ def open_ids(engine: Engine, source: Any, user_id: str | None, *, no_header: boo
     table = _without_padding(table)
     column = _id_column(table, user_id)
     _refuse_formatted_numbers(table, column)
+    if user_id is None and len(table.columns) == 1 and not _is_name(column.name):
+        return _with_first_line_settled(table, column)
     return _with_ids(table, column)
+
+
+def _with_first_line_settled(table: Table, column: Column) -> IdList:
+    """A word above rows that are all plainly ids is their header. Among other words it is an id."""
+    first = f"The first line, {quoted(column.name)}, was taken for"
+    if _all_match(table, column, _PLAINLY_AN_ID):
+        message = f"{first} the column's name. If it is an id, add --no-header."
+    else:
+        message = f"{first} an id. If it is the column's name, give it to {_FLAG}."
+        line = f"SELECT {table.engine.literal(column.name)} AS {column.sql}"
+        column = column._replace(name=ID_COLUMN)
+        sql = f"({line} UNION ALL SELECT {column.sql} FROM {table.sql})"
+        table = replace(table, sql=sql, columns=[column])
+    return _with_ids(table, column)._replace(checks=(Check("header", "warn", message),))
 
 
 def _without_padding(table: Table) -> Table:
@@ -130,8 +158,10 @@ def input_files(source: Any) -> list[Path]:
 
 def _is_bare_ids(source: Any) -> bool:
     """A list of Path objects names files; any other list, array or Series holds ids."""
-    if isinstance(source, list | tuple | range):
+    if isinstance(source, list | tuple):
         return not any(isinstance(item, os.PathLike) for item in source[:1])
+    if isinstance(source, range | Generator | map):
+        return True
     return len(getattr(source, "shape", ())) == 1
 
 
@@ -160,19 +190,11 @@ def _as_text(position: int, value: Any) -> str:
 
 def _id_column(table: Table, chosen: str | None) -> Column:
     named = [column for column in table.columns if column.name]
-    if chosen is not None or len(named) != 1:
-        return table.require(_FLAG, _NAMES, chosen)
-    (column,) = named
-    is_named = table.delimiter is None or fold(column.name) in map(fold, _NAMES)
-    # A word above rows that are all plainly ids is their header.
-    if is_named or _all_match(table, column, _PLAINLY_AN_ID):
-        return column
-    raise InputError(
-        f"{table.name} starts with {quoted(column.name)}, which could be a column's name or an "
-        f"id. Add {_FLAG} with that name if it is a name, or --no-header if it is an id."
-    )
+    if chosen is None and len(named) == 1:
+        return named[0]
+    return table.find(_FLAG, _NAMES, chosen) or table.require(_FLAG, [ID_COLUMN])
 
 
 def _with_ids(table: Table, column: Column) -> IdList:
     found = ids(table, column, trim=False)
-    return IdList(table, column, found.text if found.numeric else text_id_sql(column))
+    return IdList(table, column, found.text if found.numeric else _trimmed_sql(column))

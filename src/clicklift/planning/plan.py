@@ -3,10 +3,10 @@
 import math
 
 from clicklift.errors import InputError
-from clicklift.planning.clicker_outlook import ClickerOutlook, clicker_outlook, usual_baseline_ratio
+from clicklift.planning.clicker_outlook import ClickerOutlook, clicker_outlook
 from clicklift.planning.design import Design, split_users
 from clicklift.planning.plan_result import USUAL_POWER, Cost, Plan
-from clicklift.planning.world import World
+from clicklift.planning.world import World, usual_baseline_ratio
 from clicklift.render.units import Unit, percent, show
 from clicklift.values.checks import Check
 from clicklift.values.options import (
@@ -165,7 +165,7 @@ def _clickers(
     rate = design.conversion_rate
     world = World.from_lifts(
         conversion_rate=rate,
-        click_rate=click_rate,
+        click_rate=fraction(click_rate, "click_rate"),
         baseline_ratio=usual_baseline_ratio(rate * max(1 + lift, 1)) if ratio is None else ratio,
         lift=lift,
     )

@@ -3,7 +3,7 @@
 import glob
 import os
 import shlex
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast, get_args
@@ -20,11 +20,11 @@ from clicklift.planning.simulation import (
     Simulation,
 )
 from clicklift.planning.synthetic import logs, tables
-from clicklift.planning.synthetic.folder import TRUTH, WrittenFile, checksum, replacing_simulation
+from clicklift.planning.synthetic.folder import WrittenFile, checksum, replacing_simulation
 from clicklift.planning.synthetic.population import draw_population, segment_multipliers
 from clicklift.planning.synthetic.report import AdReport, draw_report
 from clicklift.planning.synthetic.scenario import Form, Format, Scenario
-from clicklift.planning.writing import STREAMING_MEMORY, copy_to
+from clicklift.planning.writing import ENDINGS, STREAMING_MEMORY, copy_to
 from clicklift.readers.engines import connect
 from clicklift.values.counts import Counts
 from clicklift.values.options import DEFAULT_SEED, choice, random_seed
@@ -32,6 +32,7 @@ from clicklift.values.options import DEFAULT_SEED, choice, random_seed
 if TYPE_CHECKING:
     from clicklift.readers.engines.duck import Duck
 
+_TRUTH = "truth.json"
 _SHEETS = {"counts": tables.counts_table, "users": tables.user_table, "logs": logs.logs}
 
 
@@ -50,7 +51,8 @@ def simulate(
     form
         "counts", "users" (a row per user), "logs", or "report" (a row per ad and day).
     output
-        The folder to write in. Counts need none: they are the result's `counts`.
+        The folder to write in, or a .csv, .csv.gz or .parquet file for any form but logs. Counts
+        need neither: they are the result's `counts`.
     format
         "csv", "csv.gz" or "parquet".
     seed
@@ -58,16 +60,14 @@ def simulate(
     **scenario
         For an experiment: users, treatment_share, conversion_rate, lift, click_rate,
         baseline_ratio, clicker_lift, non_clicker_lift, days, ramp_from, segments, segment_spread,
-        value, converted_before, baseline_ratio_before, assignments. For a report: ads, days,
-        click_rate, daily_impressions, drift, cpc. `clicklift simulate --help` describes each.
+        value, converted_before, baseline_ratio_before, assignments, reach. For a report: ads,
+        days, click_rate, daily_impressions, drift, cpc. See `clicklift simulate --help`.
     """
     form = cast("Form", choice(form, "form", get_args(Form)))
     format = cast("Format", choice(format, "format", get_args(Format)))
     options = Scenario.from_keywords(scenario)
     options.check_fits(form)
-    if output is None and form != "counts":
-        raise InputError(f"The form '{form}' is written to files. Name a folder with output (-o).")
-    folder = None if output is None else Path(output).expanduser()
+    folder, file = _place(output, form)
     rng = np.random.default_rng(seed := random_seed(seed))
     truth: ExperimentTruth | ReportTruth
     sheets: Iterable[tables.Sheet]
@@ -78,7 +78,7 @@ def simulate(
         population = draw_population(options, rng)
         counts, sheets = population.counts, _SHEETS[form](population, rng)
         truth = _experiment_truth(options, counts)
-    patterns = _file_patterns(form, format, options)
+    patterns: dict[str, str] = {form: file} if file else _file_patterns(form, format, options)
     result = Simulation(
         form=form,
         seed=seed,
@@ -91,10 +91,29 @@ def simulate(
     )
     if folder is None:
         return result
-    with replacing_simulation(folder, patterns.values()) as scratch:
-        result = replace(result, files=_write(sheets, scratch, format))
-        (scratch / TRUTH).write_text(result.to_json() + "\n", encoding="utf-8")
+    truth_file = f"{file}.{_TRUTH}" if file else _TRUTH
+    in_the_way = [glob.escape(file)] if file else patterns.values()
+    with replacing_simulation(folder, in_the_way, truth_file) as scratch:
+        files = _write(sheets, lambda name: scratch / (file or f"{name}.{format}"))
+        result = replace(result, files=files)
+        (scratch / truth_file).write_text(result.to_json() + "\n", encoding="utf-8")
     return result
+
+
+def _place(output: StrPath | None, form: Form) -> tuple[Path | None, str | None]:
+    """Return the folder, and the name of the one file if `output` gives that."""
+    if output is None:
+        if form != "counts":
+            raise InputError(
+                f"The form '{form}' is written to files. Name a folder with output (-o)."
+            )
+        return None, None
+    path = Path(output).expanduser()
+    if path.is_dir() or not path.name.lower().endswith(ENDINGS):
+        return path, None
+    if form == "logs":
+        raise InputError(f"Logs are several files, and {path} is one. Name a folder.")
+    return path.parent, path.name
 
 
 def _experiment_truth(scenario: Scenario, counts: Counts) -> ExperimentTruth:
@@ -110,6 +129,7 @@ def _experiment_truth(scenario: Scenario, counts: Counts) -> ExperimentTruth:
     )
     return ExperimentTruth(
         campaign=campaign,
+        exposed={"share": scenario.reach, "effect": campaign["effect"] / scenario.reach},
         click_rate=world.clickers.size,
         baseline_ratio=world.baseline_ratio,
         clickers=world.figures(world.clickers),
@@ -165,11 +185,13 @@ def _arguments(
     return ["analyze", *(flagged if len(paths) > 1 else paths.values()), *by, *planned]
 
 
-def _write(sheets: Iterable[tables.Sheet], folder: Path, format: Format) -> tuple[WrittenFile, ...]:
+def _write(
+    sheets: Iterable[tables.Sheet], path_of: Callable[[str], Path]
+) -> tuple[WrittenFile, ...]:
     files = []
     with connect(memory_limit=STREAMING_MEMORY) as engine:
         for sheet in sheets:
-            path = folder / f"{sheet.name}.{format}"
+            path = path_of(sheet.name)
             cast("Duck", engine).connection.register("sheet", sheet.arrays)
             rows = copy_to(engine, f"SELECT {', '.join(sheet.columns)} FROM sheet", path)
             files.append(WrittenFile(path.name, rows, checksum(path)))

@@ -2,11 +2,14 @@
 
 import sys
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 from clicklift.planning.synthetic.folder import WrittenFile
+from clicklift.render.charts import Axis, Guide, Interval, IntervalChart
 from clicklift.render.document import Column, Document, Row, Section, Table
 from clicklift.render.result import Result
+from clicklift.render.scenes import MOST_INTERVALS
 from clicklift.render.text import clean
 from clicklift.render.units import Unit, show
 from clicklift.values.checks import Check
@@ -23,6 +26,7 @@ class ExperimentTruth(NamedTuple):
     """True values, under the names that `analyze` gives their estimates."""
 
     campaign: dict[str, float]
+    exposed: dict[str, float]
     click_rate: float
     baseline_ratio: float
     clickers: dict[str, float]
@@ -48,7 +52,10 @@ class ExperimentTruth(NamedTuple):
         ]
         rows.append(Row("truth.click_rate", "Click rate", self.click_rate, Unit.RATE))
         rows.append(Row("truth.baseline_ratio", "Baseline ratio", self.baseline_ratio, Unit.RATIO))
-        return Section("The truth", rows)
+        lifts = [(label, figures["lift"]) for label, figures in groups.values()]
+        lifts += [(segment.name, segment.lift) for segment in self.segments]
+        chart = partial(_truth_chart, Axis("Lift", Unit.LIFT), lifts, self.summary())
+        return Section("The truth", rows, charts=[chart])
 
 
 class AdTruth(NamedTuple):
@@ -72,7 +79,20 @@ class ReportTruth(NamedTuple):
             Column("last_rate", "On the last day", last_rates, Unit.RATE),
         ]
         order = sorted(range(len(rates)), key=lambda ad: -rates[ad])
-        return Section("The truth", table=Table("ads", columns, order))
+        ranked = [(names[ad], rates[ad]) for ad in order[:MOST_INTERVALS]]
+        chart = partial(_truth_chart, Axis("Click rate", Unit.RATE), ranked, self.summary())
+        return Section("The truth", table=Table("ads", columns, order), charts=[chart])
+
+
+def _truth_chart(axis: Axis, values: list[tuple[str, float]], summary: str) -> IntervalChart:
+    return IntervalChart(
+        name="truth",
+        title=f"The true {axis.label.lower()}",
+        description=summary,
+        axis=axis,
+        intervals=[Interval(*pair) for pair in values],
+        guides=[Guide(0, "")],
+    )
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -97,14 +117,18 @@ class Simulation(Result):
             subject = "an ad report"
         else:
             subject = f"a test of {self.counts.control_users + self.counts.treatment_users:,} users"
-        place = f" in {self.folder}" if self.folder else ""
+        place = f" in {self.folder}" if self.folder not in (None, ".") else ""
         sections = [self.truth.section()]
         if self.files:
             columns = [
                 Column("name", "File", [file.name for file in self.files], Unit.TEXT),
                 Column("rows", "Rows", [file.rows for file in self.files], Unit.COUNT),
             ]
-            sections.append(Section("Written beside truth.json", table=Table("files", columns)))
+            sections.append(
+                Section(
+                    "Written, with the truth as JSON beside them", table=Table("files", columns)
+                )
+            )
         return Document(
             title="Simulation",
             verdict=f"Simulated {subject}{place}. {self.truth.summary()}",

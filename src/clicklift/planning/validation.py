@@ -58,7 +58,8 @@ class Validation(Result):
 
     def _finding(self, settings: Sequence[Setting]) -> str:
         def span(values: list[float], unit: Unit) -> str:
-            return show(Range(min(values), max(values)), unit)
+            low, high = min(values), max(values)
+            return show(low if low == high else Range(low, high), unit)
 
         ratios = span([one.effect.median / one.truth for one in settings], Unit.RATIO)
         coverages = span([one.coverage for one in settings], Unit.SHARE)

@@ -7,7 +7,10 @@ import numpy as np
 
 from clicklift.errors import InputError
 from clicklift.stats.experiments import Experiments
-from clicklift.values.options import fraction, number, positive
+from clicklift.values.options import number, positive
+
+# Clickers converted 8 to 10 times as often as others in both of the paper's campaigns.
+USUAL_BASELINE_RATIO = 10.0
 
 
 class Group(NamedTuple):
@@ -24,7 +27,7 @@ class Group(NamedTuple):
 
     @property
     def lift(self) -> float:
-        return self.effect / self.control_rate
+        return self.effect / self.control_rate if self.control_rate else 0.0
 
 
 class World(NamedTuple):
@@ -45,14 +48,16 @@ class World(NamedTuple):
         non_clicker_lift: float | None = None,
     ) -> Self:
         """Build a world. A group whose lift is not given takes what is left of the campaign's."""
-        sizes = fraction(click_rate, "click_rate"), 1 - float(click_rate)
+        sizes = number(click_rate, "click_rate", low=0, high=1), 1 - float(click_rate)
         ratio = positive(baseline_ratio, "baseline_ratio")
-        base = fraction(conversion_rate, "conversion_rate") / (sizes[0] * ratio + sizes[1])
-        weight = sizes[0] * ratio * base / float(conversion_rate)
-        if not 0 < weight < 1:
+        mixed = sizes[0] * ratio + sizes[1]
+        base = number(conversion_rate, "conversion_rate", low=0, high=1) / mixed
+        weight = sizes[0] * ratio / mixed
+        if not 0 < weight < 1 and (clicker_lift is None) != (non_clicker_lift is None):
             raise InputError(
                 f"A click_rate of {click_rate} and a baseline_ratio of {ratio:g} leave one group "
-                "with no conversions at all. Use less extreme values."
+                "with no conversions, so it cannot take the rest of the lift. Use less extreme "
+                "values."
             )
         lifts = _group_lifts(weight, lift, clicker_lift, non_clicker_lift)
         world = cls(
@@ -79,7 +84,8 @@ class World(NamedTuple):
 
     @property
     def baseline_ratio(self) -> float:
-        return self.clickers.control_rate / self.non_clickers.control_rate
+        base = self.non_clickers.control_rate
+        return self.clickers.control_rate / base if base else math.nan
 
     def draw(self, control: int, treated: int, size: int, rng: np.random.Generator) -> Experiments:
         """Draw the counts of `size` experiments with these arms."""
@@ -105,6 +111,11 @@ class World(NamedTuple):
         }
         # Without the float noise, a lift given as 0.2 reads back as 0.2.
         return {name: float(f"{value:.12g}") for name, value in exact.items()}
+
+
+def usual_baseline_ratio(highest_rate: float, usual: float = USUAL_BASELINE_RATIO) -> float:
+    """Return the usual ratio, or less where conversions are too common to leave room for it."""
+    return usual if usual * highest_rate <= 0.5 else max(1, 0.5 / highest_rate)
 
 
 def chosen_lift(lift: float | None, *group_lifts: float | None, default: float) -> float:

@@ -8,6 +8,8 @@ from clicklift.readers.engines.base import Engine
 _FORMATS = {
     ".csv": "FORMAT csv, COMPRESSION none",
     ".csv.gz": "FORMAT csv, COMPRESSION gzip",
+    ".tsv": "FORMAT csv, COMPRESSION none, DELIMITER '\t'",
+    ".txt": "FORMAT csv, COMPRESSION none",
     ".parquet": "FORMAT parquet",
 }
 ENDINGS = tuple(_FORMATS)

@@ -1,5 +1,6 @@
 """A simulation's folder. Only files that an earlier simulation left unchanged are replaced."""
 
+import glob
 import json
 import zlib
 from collections.abc import Iterable, Iterator
@@ -9,8 +10,6 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from clicklift.errors import ClickliftError, InputError
-
-TRUTH = "truth.json"
 
 
 class WrittenFile(NamedTuple):
@@ -28,15 +27,17 @@ def checksum(path: Path) -> int:
 
 
 @contextmanager
-def replacing_simulation(folder: Path, patterns: Iterable[str]) -> Iterator[Path]:
+def replacing_simulation(folder: Path, patterns: Iterable[str], truth: str) -> Iterator[Path]:
     """Yield a scratch folder, whose files replace an earlier simulation's if the block finishes.
 
     `patterns` match what will be written, and what the printed command would read.
     """
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        earlier = _earlier_files(folder)
-        for path in sorted(path for one in [*patterns, TRUTH] for path in folder.glob(one)):
+        earlier = _earlier_files(folder / truth)
+        for path in sorted(
+            path for one in [*patterns, glob.escape(truth)] for path in folder.glob(one)
+        ):
             if path not in earlier:
                 raise InputError(
                     f"{path} is in the way: simulate did not write it, or it has changed since. "
@@ -54,11 +55,10 @@ def replacing_simulation(folder: Path, patterns: Iterable[str]) -> Iterator[Path
         raise ClickliftError(f"Cannot write in {folder}: {error.strerror or error}.") from error
 
 
-def _earlier_files(folder: Path) -> set[Path]:
+def _earlier_files(truth: Path) -> set[Path]:
     try:
-        truth = json.loads((folder / TRUTH).read_bytes())
-        listed = {file["name"]: file["crc32"] for file in truth["files"]}
+        listed = {file["name"]: file["crc32"] for file in json.loads(truth.read_bytes())["files"]}
     except (FileNotFoundError, ValueError, LookupError, TypeError):
         return set()
-    present = [path for path in folder.iterdir() if path.name in listed and path.is_file()]
-    return {folder / TRUTH, *(path for path in present if checksum(path) == listed[path.name])}
+    present = [path for path in truth.parent.iterdir() if path.name in listed and path.is_file()]
+    return {truth, *(path for path in present if checksum(path) == listed[path.name])}

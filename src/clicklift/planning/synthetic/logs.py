@@ -13,10 +13,11 @@ from clicklift.planning.synthetic.population import (
     Population,
     having,
     order_cents,
+    unreached_chances,
 )
-from clicklift.planning.synthetic.scenario import FIRST_DAY
+from clicklift.planning.synthetic.scenario import FIRST_DAY, Scenario
 from clicklift.planning.synthetic.tables import ARM, USER_ID, Sheet, segment_columns
-from clicklift.values.arrays import Floats, Ints
+from clicklift.values.arrays import Bools, Floats, Ints
 
 IMPRESSIONS_PER_USER = 3
 USERS_PER_FILE = 1_000_000
@@ -51,19 +52,28 @@ def logs(population: Population, rng: np.random.Generator) -> Iterator[Sheet]:
     scenario = population.scenario
     arrivals = _Arrivals(population.in_entry_order(rng), population.day_starts())
     entry_columns = [USER_ID, _TIMESTAMP, ARM, *segment_columns(scenario)]
+    shown_ads = _shown_ads(scenario, arrivals.cells, rng) if scenario.assignments else None
     for ending, people in arrivals.blocks():
         impressions = _impressions(arrivals, people, rng)
-        if scenario.assignments:
+        if shown_ads is not None:
             cells = arrivals.cells[people].astype(np.int64)
             entries = {"person": people, "micros": arrivals.time(people), "cell": cells}
             yield Sheet(f"assignments{ending}", entry_columns, entries)
-            shown = impressions["cell"] & TREATED > 0
+            shown = shown_ads[impressions["person"]]
             impressions = {name: values[shown] for name, values in impressions.items()}
         yield Sheet(f"impressions{ending}", entry_columns, impressions)
     clickers = having(arrivals.cells, CLICKED)
     times = arrivals.time(clickers) + rng.integers(_SECOND, 30 * _SECOND, clickers.size)
     yield _in_order_of_time("clicks", [USER_ID, _TIMESTAMP], person=clickers, micros=times)
     yield _conversions(population, arrivals, rng)
+
+
+def _shown_ads(scenario: Scenario, cells: CellNumbers, rng: np.random.Generator) -> Bools:
+    """Say which users of a plain holdout see the ad."""
+    shown: Bools = cells & TREATED > 0
+    if scenario.reach < 1:
+        shown &= rng.random(cells.size, np.float32) >= unreached_chances(scenario)[cells]
+    return shown
 
 
 def _impressions(arrivals: _Arrivals, people: Ints, rng: np.random.Generator) -> dict[str, Ints]:

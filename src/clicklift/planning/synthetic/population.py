@@ -111,6 +111,25 @@ def draw_population(scenario: Scenario, rng: np.random.Generator) -> Population:
     return Population(scenario, users, _draw_orders(scenario, int(users[..., 1::2].sum()), rng))
 
 
+def unreached_chances(scenario: Scenario) -> Floats:
+    """Return each cell's chance that the ad never reached its user, by Bayes' rule.
+
+    The unreached never click, and convert as non-clickers do without the ad.
+    """
+    _, seasons = _daily_shares_and_seasons(scenario)
+    rates = seasons[:, None, None] * _outcome_rates(scenario)[..., 0]
+    outcomes = np.stack([1 - rates, rates], axis=-1)  # by day, segment, arm and conversion
+    unreached = (1 - scenario.reach) / (1 - scenario.click_rate)
+    by_outcome = unreached * outcomes[:, :, 0] / outcomes[:, :, 1].clip(1e-300)
+    if by_outcome.max() > 1 + 1e-9:
+        raise InputError(
+            f"A reach of {scenario.reach} is too small to give everyone this lift. Raise reach, "
+            "or bring lift nearer to 0."
+        )
+    kinds = np.arange(KINDS)
+    return np.ravel(by_outcome[..., kinds & CONVERTED] * (kinds & CLICKED == 0))
+
+
 def _daily_shares_and_seasons(scenario: Scenario) -> tuple[Floats, Floats]:
     """Seasons scale all rates, and average 1 over the treated, so the truth holds for them."""
     shares, seasons = np.full(scenario.days, scenario.treatment_share), np.ones(scenario.days)

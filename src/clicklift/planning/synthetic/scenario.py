@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from clicklift.errors import InputError, did_you_mean
-from clicklift.planning.world import World, chosen_lift
+from clicklift.planning.world import World, chosen_lift, usual_baseline_ratio
 from clicklift.values.cells import MAX_SEGMENTS
 from clicklift.values.options import fraction, number, positive, whole
 
@@ -15,6 +15,7 @@ Format = Literal["csv", "csv.gz", "parquet"]
 
 FIRST_DAY = np.datetime64("2026-03-02")
 DEFAULT_LIFT = 0.2
+DEFAULT_BASELINE_RATIO = 5.0
 MAX_DAYS = 366
 MAX_USERS_IN_FILES = 200_000_000
 MAX_REPORT_ROWS = 5_000_000
@@ -40,7 +41,8 @@ class Scenario:
     click_rate
         The share of users who would click. In a report, the mean clicks per impression.
     baseline_ratio
-        How many times likelier clickers are to convert anyway.
+        How many times likelier clickers are to convert anyway: 5 unless given, and less where
+        conversions are too common for that.
     clicker_lift
         The clickers' own lift. The non-clickers take the rest of the campaign's.
     non_clicker_lift
@@ -61,6 +63,8 @@ class Scenario:
         The baseline ratio before entry, if it was different then.
     assignments
         Logs of a plain holdout: everyone is assigned, and only the treated see ads.
+    reach
+        With assignments, the share of the treated who see an ad. The lift stays that of everyone.
     ads
         Ads in a report.
     daily_impressions
@@ -76,7 +80,7 @@ class Scenario:
     conversion_rate: float = 0.01
     lift: float | None = None
     click_rate: float = 0.02
-    baseline_ratio: float = 5.0
+    baseline_ratio: float | None = None
     clicker_lift: float | None = None
     non_clicker_lift: float | None = None
     days: int = 14
@@ -87,6 +91,7 @@ class Scenario:
     converted_before: bool = False
     baseline_ratio_before: float | None = None
     assignments: bool = False
+    reach: float = 1.0
     ads: int = 20
     daily_impressions: float = 2_000
     drift: float = 0.05
@@ -96,7 +101,9 @@ class Scenario:
         checked: dict[str, float] = {
             "users": whole(self.users, "users", low=2),
             "treatment_share": fraction(self.treatment_share, "treatment_share"),
-            "click_rate": fraction(self.click_rate, "click_rate"),
+            "click_rate": number(self.click_rate, "click_rate", low=0, high=1),
+            "conversion_rate": number(self.conversion_rate, "conversion_rate", low=0, high=1),
+            "reach": number(self.reach, "reach", high=1),
             "days": whole(self.days, "days", low=2 if self.ramp_from else 1, high=MAX_DAYS),
             "segments": whole(self.segments, "segments", low=1, high=MAX_SEGMENTS),
             "segment_spread": number(self.segment_spread, "segment_spread", low=0),
@@ -111,6 +118,13 @@ class Scenario:
             checked["ramp_from"] = fraction(self.ramp_from, "ramp_from")
         if self.value is not None:
             checked["value"] = number(self.value, "value", low=0.01, high=1e9)
+        if self.reach < 1:
+            if self.reach <= self.click_rate:
+                raise InputError(
+                    f"reach is {self.reach}. It must be above click_rate ({self.click_rate}), "
+                    "since every clicker is reached."
+                )
+            checked["assignments"] = True
         if self.baseline_ratio_before is not None:
             positive(self.baseline_ratio_before, "baseline_ratio_before")
             checked["converted_before"] = True
@@ -137,7 +151,7 @@ class Scenario:
             if name not in _REPORT_ONLY and form == "report":
                 raise InputError(f"{name} describes an experiment, not an ad report. Leave it out.")
         if self.assignments and form != "logs":
-            raise InputError("assignments is a log. Use it with the form 'logs'.")
+            raise InputError("assignments and reach describe logs. Use them with the form 'logs'.")
         if form in ("users", "logs") and self.users > MAX_USERS_IN_FILES:
             raise InputError(
                 f"users is {self.users:,}, and files hold at most {MAX_USERS_IN_FILES:,}. "
@@ -150,21 +164,29 @@ class Scenario:
             )
 
     def world(self) -> World:
-        group_lifts = self.clicker_lift, self.non_clicker_lift
+        lift = chosen_lift(
+            self.lift, self.clicker_lift, self.non_clicker_lift, default=DEFAULT_LIFT
+        )
+        ratio = self.baseline_ratio
+        if ratio is None:
+            highest = self.conversion_rate * (1 + max(number(lift, "lift"), 0))
+            ratio = usual_baseline_ratio(highest, DEFAULT_BASELINE_RATIO)
         return World.from_lifts(
             conversion_rate=self.conversion_rate,
             click_rate=self.click_rate,
-            baseline_ratio=self.baseline_ratio,
-            lift=chosen_lift(self.lift, *group_lifts, default=DEFAULT_LIFT),
+            baseline_ratio=ratio,
+            lift=lift,
             clicker_lift=self.clicker_lift,
             non_clicker_lift=self.non_clicker_lift,
         )
 
     def world_before(self) -> World:
-        """Return the rates before entry, when no one had seen the ad."""
+        """Return a world whose rates without the ad are those before entry."""
+        if self.baseline_ratio_before is None:
+            return self.world()
         return World.from_lifts(
             conversion_rate=self.conversion_rate,
             click_rate=self.click_rate,
-            baseline_ratio=self.baseline_ratio_before or self.baseline_ratio,
+            baseline_ratio=self.baseline_ratio_before,
             lift=0,
         )
