@@ -28,7 +28,7 @@ def _whole_command(work: str, arguments: list[str], result: Result, path: Path) 
     peer = python(EMPTY_CHARTS.format(count=count, kind="svg" if is_report else path.suffix[1:]))
     ours, theirs = race([*CLICKLIFT, *arguments, "-o", str(path)], peer, repeats=5)
     name = f"importing Matplotlib and drawing {count} empty charts"
-    return Comparison(work, ours, name, theirs, WITHIN if is_report else None)
+    return Comparison(work, ours, name, theirs, WITHIN)
 
 
 def _in_python(work: str, result: Result) -> Comparison:

@@ -22,6 +22,8 @@ COMMANDS = {
     "awkward ads": "ctr awkward.csv",
     "forecast": "forecast ads/report.csv --next-impressions 50000 --days 7 --budget 9000",
     "plan": "plan --conversion-rate 1e-6 --lift 0.01 --daily-users 1000000 --cpm 2",
+    "simulate": "simulate --segments 3",
+    "assign": "assign awkward.csv --salt s --user-id Clicks --enrolled-share 0.5",
     "validate": "validate --experiments 10",
     "calibrate": "calibrate --experiments 20",
 }
@@ -95,6 +97,14 @@ def test_each_report_is_sound(kind, browser, inputs, command, tmp_path, monkeypa
 def test_every_kind_of_mark_is_sound(browser, tmp_path):
     sample(AWKWARD_NAMES, CHECKS).save(tmp_path / "report.html")
     assert_sound(browser, tmp_path / "report.html")
+
+
+def test_a_table_stays_a_table_on_a_phone_if_it_fits(browser):
+    page = browser.new_page(viewport={"width": 390, "height": 800})
+    page.set_content(cl.calibrate(experiments=10).to_html())
+    overview, *worlds = page.locator("thead").all()
+    assert not overview.is_visible()
+    assert any(world.is_visible() for world in worlds)
 
 
 def test_a_mark_lies_at_its_value_on_the_axis(browser):

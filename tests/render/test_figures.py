@@ -30,6 +30,14 @@ def test_plot_draws_the_true_numbers_in_the_axes_given():
     assert pyplot.get_fignums() == []
 
 
+def test_axes_may_come_first_or_several_at_once():
+    first, *others = Figure().subplots(3)
+    assert sample().plot(first) is first
+    assert sample().plot(ax=others) is others
+    assert first.get_title("left") == others[0].get_title("left") != ""
+    assert others[1].get_xscale() == "log"
+
+
 def test_an_unknown_chart_lists_the_known_ones():
     with pytest.raises(InputError, match=r"Did you mean 'ratio'.*contrasts, ratio"):
         sample().plot("ratios")

@@ -11,6 +11,8 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.font_manager import get_font_names
 from matplotlib.lines import Line2D
@@ -29,15 +31,26 @@ _FAILED = "#a61b1b"
 _MARKERS = "oDs^"
 # Matplotlib's own font has no Chinese, Japanese or Korean. These come with the usual systems.
 _WIDER_FONTS = ("Noto Sans CJK JP", "Arial Unicode MS", "Microsoft YaHei", "Malgun Gothic")
+_DPI = {"png": 150, "svg": 72}
+# Text in an SVG stays text, and the same result gives the same bytes. Hinting is slow.
+_IMAGE_STYLE: dict[Any, str] = {
+    "savefig.dpi": "figure",
+    "svg.fonttype": "none",
+    "svg.hashsalt": "clicklift",
+    "text.hinting": "no_hinting",
+}
 
 Legend = list[tuple[Any, str]]
 
 
-def plot(document: Document, name: str | None, ax: Axes | None) -> Figure | Axes:
+def plot(document: Document, name: str | Axes | None, ax: Any) -> Any:
     """Draw one chart and return its axes, or every chart and return their figure."""
+    if isinstance(name, Axes):
+        name, ax = None, name
     charts = _charts(document, name)
     if ax is not None:
-        _draw(stage(charts[0]), ax)
+        for chart, one in zip(charts, np.ravel(ax), strict=False):
+            _draw(stage(chart), one)
         return ax
     from matplotlib import pyplot
 
@@ -49,9 +62,10 @@ def plot(document: Document, name: str | None, ax: Axes | None) -> Figure | Axes
 def to_image(document: Document, kind: str) -> bytes:
     """Return every chart, under the verdict, as one PNG or SVG."""
     image, charts = io.BytesIO(), _charts(document, None)
-    # Text in an SVG stays text, and the same result gives the same bytes.
-    with mpl.rc_context({"svg.fonttype": "none", "svg.hashsalt": "clicklift"}):
-        figure = Figure()
+    with mpl.rc_context(_IMAGE_STYLE):
+        # On its final canvas and resolution, each text is measured once.
+        figure = Figure(dpi=_DPI[kind])
+        (FigureCanvasAgg if kind == "png" else FigureCanvasSVG)(figure)
         _fill(figure, charts, document, verdict=True)
         about = {"Title": clean(document.title), "Description": clean(document.verdict)}
         with warnings.catch_warnings():
@@ -60,7 +74,8 @@ def to_image(document: Document, kind: str) -> bytes:
             if engine := figure.get_layout_engine():
                 engine.execute(figure)
             figure.set_layout_engine(None)
-            figure.savefig(image, format=kind, dpi=150, metadata={**about, "Date": None})
+            packing: dict[str, Any] = {"pil_kwargs": {"compress_level": 3}} if kind == "png" else {}
+            figure.savefig(image, format=kind, metadata={**about, "Date": None}, **packing)
     return image.getvalue()
 
 

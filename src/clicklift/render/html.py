@@ -13,7 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from clicklift.render.document import STATUS_WORDS, Document, check_title
-from clicklift.render.grid import to_grid
+from clicklift.render.grid import Grid, GridColumn, to_grid
 from clicklift.render.provenance import command_line, settings_of
 from clicklift.render.ruler import Ruler
 from clicklift.render.scenes import Bars, Traces, stage
@@ -23,6 +23,9 @@ from clicklift.values.arrays import Floats
 
 _FLAG = re.compile(r"(?<![^ (])--[a-z][a-z-]{1,24}\b")
 _HYPHEN_AS_MINUS = re.compile(r"(?<![\w.%-])-(?=\d)")
+# In pixels, by report.css: beside a column of short names, a phone has this much room left.
+_ROOM, _GAP, _LETTER, _SMALL_LETTER = 260, 14, 7.8, 6.4
+_SHORT_NAME = 24
 
 
 def to_html(document: Document, command: str | None = None) -> str:
@@ -59,6 +62,7 @@ def _environment() -> Environment:
         down=lambda ruler, value: f"{100 - 100 * ruler.fraction(value):.2f}%",
         area_path=_area_path,
         check_title=check_title,
+        fits_a_phone=_fits_a_phone,
         line_path=_line_path,
         percent=percent,
         settings_of=settings_of,
@@ -76,6 +80,19 @@ def _environment() -> Environment:
 def _prose(text: str) -> Markup:
     """Escape a sentence, and set its flags as code, which also keeps each on one line."""
     return Markup(_FLAG.sub(r"<code>\g<0></code>", str(Markup.escape(clean(text)))))
+
+
+def _fits_a_phone(grid: Grid) -> bool:
+    """Say whether a table can keep its columns there, which is far shorter than a card an item."""
+
+    def width(column: GridColumn) -> float:
+        large = [*column.heading.split(), *(cell.figure for cell in column.cells)]
+        small = [column.per, *(end for cell in column.cells for end in cell.interval.split())]
+        return max(_LETTER * max(map(columns, large)), _SMALL_LETTER * max(map(len, small)))
+
+    names, *others = grid.columns
+    short = all(columns(cell.figure) <= _SHORT_NAME for cell in names.cells)
+    return short and sum(width(column) + _GAP for column in others) <= _ROOM
 
 
 def _runs(drawn: Floats) -> list[Floats]:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from clicklift.errors import InputError, did_you_mean, import_extra
 from clicklift.files import StrPath, replacing
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 ENDINGS = (".html", ".md", ".csv", ".json", ".png", ".svg")
+
+_Where = TypeVar("_Where")  # one Axes, or several
 
 
 def ending_of(path: StrPath) -> str:
@@ -98,8 +100,8 @@ class Result(ABC):
     @overload
     def plot(self, name: str, ax: "Axes | None" = None) -> "Axes": ...
     @overload
-    def plot(self, name: None = None, *, ax: "Axes") -> "Axes": ...
-    def plot(self, name: str | None = None, ax: "Axes | None" = None) -> "Figure | Axes":
+    def plot(self, name: None = None, *, ax: _Where) -> _Where: ...
+    def plot(self, name: str | None = None, ax: Any = None) -> Any:
         """Draw with Matplotlib: every chart in a new Figure, or one chart in an Axes.
 
         Parameters
@@ -107,7 +109,7 @@ class Result(ABC):
         name
             One of `chart_names`.
         ax
-            Where to draw. With no `name` it gets the first chart.
+            Where to draw. With no `name` it gets the first chart, and several get one each.
         """
         from clicklift.render.figures import plot
 
