@@ -54,7 +54,7 @@ def read_report(
     order = parse_order(date_order)
     groups = [by] if isinstance(by, str) else list(by or ())
     chosen = Chosen(groups, clicks, impressions, spend, date)
-    whole = read_grid(source, chosen.is_header, sheet)
+    whole = read_grid(source, chosen.is_header, sheet).without_copies()
     columns = find_columns(whole.header, chosen, whole.source)
     mark = find_mark(whole, columns, decimal_mark)
     counts = np.array([read_counts(whole, one, mark) for one in columns[:2]])

@@ -255,3 +255,9 @@ def test_an_ads_days_are_found_under_each_header(read, header):
 
 def test_a_lazy_frame_is_collected():
     assert counts(cl.read_report(pl.LazyFrame(TABLE))) == {"007": (15, 2234), "7": (0, 950)}
+
+
+def test_a_column_given_twice_is_refused_only_if_the_two_differ(read):
+    assert counts(read("Ad,Impressions,Clicks,Clicks", "A,100,1,1")) == {"A": (1, 100)}
+    with pytest.raises(cl.InputError, match="more than one column fits --clicks"):
+        read("Ad,Impressions,Clicks,Clicks", "A,100,1,2")

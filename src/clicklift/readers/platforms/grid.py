@@ -36,6 +36,15 @@ class Grid(NamedTuple):
     def place(self, row: int, column: int) -> str:
         return f"{self.source}, {self.line_word} {self.lines[row]}: {quoted(self.header[column])}"
 
+    def without_copies(self) -> "Grid":
+        """Meta exports a column twice if the report shows it twice."""
+        pairs = list(zip(self.header, self.columns, strict=True))
+        first = dict(reversed(pairs))
+        kept = [cells is first[name] or cells != first[name] for name, cells in pairs]
+        return self._replace(
+            header=list(compress(self.header, kept)), columns=list(compress(self.columns, kept))
+        )
+
     def keep(self, rows: Bools) -> "Grid":
         if rows.all():
             return self

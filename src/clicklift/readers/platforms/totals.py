@@ -7,72 +7,25 @@ it names a whole (`Total: Account`), or if its figures are the sum of other rows
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
 
-from clicklift.errors import InputError
-from clicklift.readers.headers import fold, listed, quoted
 from clicklift.readers.platforms.columns import Columns
 from clicklift.readers.platforms.grid import Grid
+from clicklift.readers.platforms.labels import HINT, Kind, kind_of, other_levels
 from clicklift.values.arrays import Bools, Floats, Ints
 
 EMPTY = frozenset({"", "-", "--", "---", "–", "—"})
 
-_WORD = (
-    r"(?:grand |sub-?|sous-|report )?tota(?:l|ls|le|li|les|is|ux|al)|(?:zwischen|gesamt)?summe"
-    r"|(?:ins)?gesamt(?:ergebnis|wert)?|eindtotaal|合計|总计|итого"
-)
-_HINT = re.compile(r"tota|sum|gesamt|overall|合計|总计|итого|^\s*(?:all|results from.*)\s*$", re.I)
-_LABEL = re.compile(rf"(?:{_WORD})(?:\s*(?P<stop>[:：(–—-])\s*|\s+|$)(?P<rest>.*)", re.I | re.S)
-_ENDING = re.compile(rf".+\s(?:{_WORD})", re.I | re.S)
-# Matched against the folded rest of a label.
-_WHOLE = re.compile(
-    r"(?:of|for|de|da|do|del|all|alle|\d+|filtered|enabled|removed|deleted|other|your|but|the)*"
-    r"(?:accounts?|campaigns?|ads|adgroups|adsets|keywords|searchterms|results|rows|all|general"
-    r"|geral|konto|kampagnen|anzeigen|cuenta|campanas|anuncios|conta|campanhas|compte|campagnes?"
-    r"|annonces)(?:inyourcurrentview)?"
-)
-_NETWORK = re.compile(
-    r"(?:search|display|video|shopping|app|smart|performancemax|demandgen|discovery|experiments)"
-    r"(?:network|partners)?|(?:allbut|allenabled|filtered|other).*"
-)
-_CAMPAIGN_LEVEL = re.compile(r"campaign|kampagne|campana|campanha|campagne")
-_AD_LEVEL = re.compile(r"(?:product|video|productcollection)?ad|(?:produkt)?anzeige|an[nu].*")
 _MANY = 100
 _ALIKE = 0.05  # a total's figures can differ this much from the sum, as ads come and go
-
-
-class _Kind(Enum):
-    WHOLE = auto()  # Total: Account
-    BARE = auto()  # Total
-    PREFIXED = auto()  # Total: Something, or Summary
-    WORDED = auto()  # Total Care, or Kettles Total
-    ALL = auto()  # a pivot table's All
-    NAMELESS = auto()
 
 
 class Totals(NamedTuple):
     rows: Bools
     kept: list[str]  # labels such as `Total` that were taken as ads
     dropped: list[str]  # labels such as `Total Care` that were taken as totals
-
-
-def _kind(cell: str) -> _Kind | None:
-    text = cell.strip()
-    if text.casefold() == "all":
-        return _Kind.ALL
-    if text.casefold() in ("sum", "summary", "overall"):
-        return _Kind.PREFIXED
-    if re.fullmatch(r"results from \d+ .+", text, re.I):
-        return _Kind.WHOLE
-    if label := _LABEL.fullmatch(text):
-        rest = fold(label["rest"])
-        if _WHOLE.fullmatch(rest) or (label["stop"] == ":" and _NETWORK.fullmatch(rest)):
-            return _Kind.WHOLE
-        return _Kind.BARE if not rest else _Kind.PREFIXED if label["stop"] else _Kind.WORDED
-    return _Kind.WORDED if _ENDING.fullmatch(text) else None
 
 
 def _is_text(cells: list[str]) -> bool:
@@ -107,10 +60,10 @@ class _Judge:
             self.blanks[column] = np.fromiter(map(empty.__contains__, cells), bool, len(cells))
         return self.blanks[column]
 
-    def suspects(self) -> Iterator[tuple[_Kind, int, str, Ints]]:
+    def suspects(self) -> Iterator[tuple[Kind, int, str, Ints]]:
         """Yield each label's kind, column and text, and the rows that have it."""
         for column in self.texts:
-            labels = {cell: _kind(cell) for cell in filter(_HINT.search, set(self.cells[column]))}
+            labels = {cell: kind_of(cell) for cell in filter(HINT.search, set(self.cells[column]))}
             rows = defaultdict(list)
             for row, cell in enumerate(self.cells[column] if any(labels.values()) else ()):
                 if cell in labels:
@@ -120,7 +73,7 @@ class _Judge:
                     yield kind, column, label, np.array(found)
         if self.names:
             nameless = np.flatnonzero(np.all([self.blank(one) for one in self.names], axis=0))
-            yield _Kind.NAMELESS, self.names[0], "", nameless
+            yield Kind.NAMELESS, self.names[0], "", nameless
 
     def plainly_ads(self) -> Bools:
         """Mark rows that are filled in and sum no neighbours, in one pass over all of them."""
@@ -179,12 +132,18 @@ class _Judge:
             ((before | after) & (near | (shown == 0))) | (after & (shown > ads.sum()))
         )
 
-    def verdict(self, kind: _Kind, column: int, rows: Ints) -> Bools:
+    def nearly_sum(self, rows: Ints) -> Bools:
+        """Say which rows have about the clicks and impressions of two or more ads together."""
+        sums = (self.counts @ self.ordinary)[:, None]
+        near = (np.abs(self.counts[:, rows] - sums) <= _ALIKE * sums).all(axis=0)
+        return np.asarray(near & (self.ordinary.sum() > 1))
+
+    def verdict(self, kind: Kind, column: int, rows: Ints) -> Bools:
         """Judge the rows that share a label. One coincidence among many rows proves nothing."""
         every = np.ones(len(rows), dtype=bool)
-        if kind is _Kind.ALL:
+        if kind is Kind.ALL:
             return every & self.add_up(rows, 1)
-        if kind is _Kind.NAMELESS:
+        if kind is Kind.NAMELESS:
             empty = ~self.counts[:, rows].any(axis=0)
             undated = ~every
             if self.date is not None and not self.blank(self.date).all():
@@ -193,51 +152,39 @@ class _Judge:
             return np.asarray(empty | alone | undated)
         unnamed, gaps = self.unnamed(rows, column), self.gaps(rows)
         filled_in = any(not self.blank(one)[rows[0]] for one in self.described if one != column)
-        if kind is _Kind.WORDED:
+        if kind is Kind.WORDED:
             named_elsewhere = column not in self.names[:1]
             sums = self.add_up(rows, 1) if gaps.all() else not filled_in and self.add_up(rows, 2)
             return (unnamed & gaps & named_elsewhere) | sums
         sure = unnamed & gaps
-        if kind is _Kind.WHOLE:  # though an ad can be called Total Results
+        if kind is Kind.WHOLE:  # though an ad can be called Total Results
             colon = ":" in self.cells[column][rows[0]]
             sure |= (unnamed & (colon or not filled_in)) | (gaps & colon)
-        if kind is _Kind.PREFIXED:  # among the totals below the last ad
+        if kind is Kind.PREFIXED:  # among the totals below the last ad
             below = rows > np.flatnonzero(self.unsuspected).max(initial=0)
             sure |= unnamed & below & self.totals[rows - 1]
-        if kind is _Kind.BARE and len(rows) == 1 and not filled_in:
+            if len(rows) == 1 and not filled_in:
+                sure |= unnamed & self.nearly_sum(rows)
+        if kind is Kind.BARE and len(rows) == 1 and not filled_in:
             sure |= unnamed & self.frames(rows, labelled=True)
         return np.asarray(sure | (not sure.all() and self.add_up(rows, 1 if unnamed.all() else 2)))
 
 
-def _other_levels(grid: Grid, column: int) -> Bools | None:
-    """A bulk sheet lists the same clicks by campaign, ad group, ad and keyword. Keep the ads'."""
-    levels = {cell: fold(cell) for cell in set(grid.columns[column])}
-    if len(levels) < 2 or not any(map(_CAMPAIGN_LEVEL.fullmatch, levels.values())):
-        return None
-    ads = [cell for cell, level in levels.items() if _AD_LEVEL.fullmatch(level)]
-    if not ads:
-        raise InputError(
-            f"{grid.source}: {quoted(grid.header[column])} has {listed(sorted(levels))}, which "
-            "count the same clicks more than once. Keep the rows of one of them."
-        )
-    return ~np.isin(grid.columns[column], ads)
-
-
 def find_totals(grid: Grid, columns: Columns, counts: Floats) -> Totals:
     """`counts` has a row of clicks and a row of impressions."""
-    if columns.level is not None and (others := _other_levels(grid, columns.level)) is not None:
+    if columns.level is not None and (others := other_levels(grid, columns.level)) is not None:
         return Totals(others, [], [])
     judge = _Judge(grid, columns, counts)
     totals = judge.totals
     # The clearest labels go first, and each suspect that is cleared counts as an ad from then on.
-    order = [_Kind.WHOLE, _Kind.WORDED, _Kind.PREFIXED, _Kind.ALL, _Kind.BARE, _Kind.NAMELESS]
+    order = [Kind.WHOLE, Kind.WORDED, Kind.PREFIXED, Kind.ALL, Kind.BARE, Kind.NAMELESS]
     suspects = sorted(judge.suspects(), key=lambda suspect: order.index(suspect[0]))
     if len(suspects) > _MANY:  # a brand called Total; judging each would take a pass of its own
-        plain, weak = judge.plainly_ads(), (_Kind.WORDED, _Kind.PREFIXED)
+        plain, weak = judge.plainly_ads(), (Kind.WORDED, Kind.PREFIXED)
         suspects = [one for one in suspects if one[0] not in weak or not plain[one[3]].any()]
     pending = np.zeros(len(totals), dtype=np.int64)
     for kind, _, _, rows in suspects:
-        pending[rows] += kind is not _Kind.WORDED
+        pending[rows] += kind is not Kind.WORDED
         judge.unsuspected[rows] = False
     kept, dropped = [], []
     for kind, column, label, rows in suspects:
@@ -245,9 +192,9 @@ def find_totals(grid: Grid, columns: Columns, counts: Floats) -> Totals:
         judge.ordinary[rows] = False
         by_sum_alone = not totals[rows].any() and not judge.gaps(rows).any()
         totals[rows] |= judge.verdict(kind, column, rows)
-        pending[rows] -= kind is not _Kind.WORDED
-        if kind in (_Kind.BARE, _Kind.PREFIXED) and column in judge.names[:1]:
+        pending[rows] -= kind is not Kind.WORDED
+        if kind in (Kind.BARE, Kind.PREFIXED) and column in judge.names[:1]:
             kept.append((label, rows))
-        if kind is _Kind.WORDED and by_sum_alone and totals[rows].any():
+        if kind is Kind.WORDED and by_sum_alone and totals[rows].any():
             dropped.append(label)
     return Totals(totals, [label for label, rows in kept if not totals[rows].all()], dropped)
