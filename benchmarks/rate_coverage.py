@@ -28,11 +28,13 @@ class World(NamedTuple):
 
 WORLDS = {
     "No drift": World(30),
+    "No drift, 3 ads": World(3),
     "Daily effects that pass": World(30, jitter=0.2),
     "Lasting drift": World(30, walk=0.07),
     "Lasting drift, 1 ad": World(1, walk=0.07),
     "Lasting drift, 3 ads": World(3, walk=0.07),
     "Lasting drift, 300 ads": World(300, walk=0.07),
+    "Shared drift alone": World(30, jitter=0.1, shared_walk=0.06),
     "Own and shared drift": World(30, walk=0.05, jitter=0.1, shared_walk=0.05),
     "The same, from 4 days for 3": World(30, 4, 3, walk=0.05, jitter=0.1, shared_walk=0.05),
     "The same, paid by impression": World(30, 14, 7, 0.05, 0.1, 0.05, per_click=False),

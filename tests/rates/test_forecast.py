@@ -214,3 +214,13 @@ def test_any_report_gives_ordered_nested_intervals(rows):
         assert not wide.clicks or (wide.cost.low >= 0 and wide.clicks.high <= wide.next_impressions)
     assert "NaN" not in outer.to_json()
     assert outer.chart_names
+
+
+def test_a_history_with_no_drift_adds_little_to_the_beta_binomial():
+    report = daily(World(30, history=28))
+    still, plain = (
+        cl.forecast(one, next_impressions=20_000) for one in (report, report.drop(columns="date"))
+    )
+    ratios = [width(one.clicks) / width(plain.ads[one.name].clicks) for one in still.ads]
+    assert 0.98 < np.median(ratios) < 1.1
+    assert width(still.total.clicks) < 1.6 * width(plain.total.clicks)

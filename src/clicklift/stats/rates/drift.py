@@ -25,8 +25,9 @@ from clicklift.values.arrays import Floats, Ints
 
 # A candidate is a size (one period's standard deviation) and the share of its variance that lasts.
 _LOG_SIZES = np.linspace(np.log(0.003), np.log(1.3), 16)
-_LASTING = np.array([0.002, 0.007, 0.02, 0.05, 0.12, 0.25, 0.45, 0.7, 0.95])
-_LASTING_PRIOR = np.array([0.04, 0.03, 0.04, 0.07, 0.11, 0.16, 0.18, 0.17, 0.2])
+_LASTING = np.array([0.002, 0.007, 0.02, 0.05, 0.12, 0.25, 0.45, 0.7, 0.98])
+# A short history hardly tells lasting drift from passing, and to miss it is the worse mistake.
+_LASTING_PRIOR = np.array([0.1, 0.01, 0.01, 0.02, 0.04, 0.07, 0.1, 0.15, 0.5])
 _CANDIDATES = Drifts(
     np.outer(_LASTING, np.exp(2 * _LOG_SIZES)).reshape(-1, 1),
     np.outer(1 - _LASTING, np.exp(2 * _LOG_SIZES)).reshape(-1, 1),
@@ -35,10 +36,11 @@ _CANDIDATES = Drifts(
 _CENTRES = np.linspace(_LOG_SIZES[0], _LOG_SIZES[-2], 43)
 _SPREADS = np.array([0.2, 0.4, 0.7, 1.1])
 _SPREAD_PRIOR = np.array([0.3, 0.35, 0.25, 0.1])
-_PRIOR_WIDTH = 1.2  # of a log size, before any data: a factor of 7 either way at 90%
-# Shared drift comes in rare jumps, such as a change of bids, that a calm fortnight cannot rule out.
-# So its prior also holds one imagined period in which the level moved by this much.
-_IMAGINED_STEP = 0.035
+_STILL = 0.15  # the prior chance that nothing drifts
+# Shared drift comes in rare jumps, such as a change of bids, so a calm fortnight cannot rule out
+# a step of this share of the ads' own steps.
+_SHARED_STEP = 0.3
+_LONE_STEP = 0.07  # a lone ad has no others to give the scale, and gets one imagined step
 
 _MOST_ROWS = 30_000  # enough to learn the population; the rest are only followed
 _ADS_AT_ONCE = 4096
@@ -60,20 +62,16 @@ class Outlook(NamedTuple):
 
 
 class Start(NamedTuple):
-    """What is believed before an ad's first period: its level, and the usual sizes of drift."""
+    """What is believed before an ad's first period: its level, and the usual size of drift."""
 
     mean: float
     variance: float
-    own_size: float
-    shared_size: float
+    size: float
 
 
-def _size_prior(log_sizes: Floats, usual: float) -> Floats:
-    return np.asarray(-(((log_sizes - np.log(usual)) / _PRIOR_WIDTH) ** 2) / 2)
-
-
-def _imagined(drifts: Drifts, step: float = _IMAGINED_STEP) -> Floats:
-    return np.asarray(-(np.log(drifts.walk) + step**2 / drifts.walk) / 2)
+def _size_prior(log_sizes: Floats, usual: float, width: float = 1) -> Floats:
+    """Return the log of a log-normal prior. A width of 1 is a factor of 5 either way at 90%."""
+    return np.asarray(-(((log_sizes - np.log(usual)) / width) ** 2) / 2)
 
 
 def _period_effects(panel: Panel, seen: Observations) -> tuple[Noisy, Floats]:
@@ -98,19 +96,21 @@ def _period_effects(panel: Panel, seen: Observations) -> tuple[Noisy, Floats]:
 
 
 def _shared(
-    times: Floats, effects: Noisy, own: Drifts, usual: float, periods: float
+    times: Floats, effects: Noisy, own: Drifts, typical: Drifts, periods: float
 ) -> tuple[Belief, Floats]:
     """Return the shared effect to come, and its smoothed value in each past period.
 
     The periods' effects would move by `own` even if nothing were shared, as the average of the
-    ads' own drift. Only what goes beyond that is shared.
+    ads' own drift. Only what goes beyond that is shared. A `typical` ad's drift sets the prior.
     """
     count = len(times)
     lone = Panel(np.zeros(count, dtype=np.int64), np.arange(count), times, 1)
     both = Drifts(_CANDIDATES.walk + own.walk, _CANDIDATES.jitter + own.jitter)
     found = follow(lone, effects, both, (0.0, VAGUEST), np.zeros(count))
-    prior = np.log(_LASTING_PRIOR)[:, None] + _size_prior(_LOG_SIZES, usual)
-    weights = normalised(found.log_likelihood + prior.reshape(-1, 1) + _imagined(both))
+    sizes = _size_prior(_LOG_SIZES, np.sqrt(typical.walk + typical.jitter).item(), width=1.5)
+    prior = (np.log(_LASTING_PRIOR)[:, None] + sizes).reshape(-1, 1)
+    prior -= _SHARED_STEP**2 * typical.walk / both.walk / 2
+    weights = normalised(found.log_likelihood + prior)
     walk, jitter = (np.exp(np.sum(weights * np.log(part))) for part in _CANDIDATES)
     elapsed = np.minimum.outer(times - times[0], times - times[0])
     passing = np.diag(jitter + own.jitter + effects.noise)
@@ -130,7 +130,9 @@ class _Population:
         distance = (_LOG_SIZES[:, None, None] - _CENTRES[:, None]) / _SPREADS
         sizes = normalised(-(distance**2) / 2).reshape(len(_LOG_SIZES), -1).T
         likelihood = normalised(log_likelihood).reshape(len(_LASTING), len(_LOG_SIZES), -1)
-        prior = (_size_prior(_CENTRES, usual)[:, None] + np.log(_SPREAD_PRIOR)).ravel()
+        centres = (1 - _STILL) * normalised(_size_prior(_CENTRES, usual))
+        centres[0] += _STILL
+        prior = np.log(np.outer(centres, _SPREAD_PRIOR)).ravel()
         fit = np.log(sizes @ likelihood + 1e-250).sum(axis=2)
         weights = normalised((fit + prior + np.log(_LASTING_PRIOR)[:, None]).ravel())
         kept = np.flatnonzero(weights > 1e-4 * weights.max())
@@ -166,18 +168,20 @@ def look_ahead(panel: Panel, seen: Observations, start: Start, periods: float) -
         part, rows = panel.of_ads(ads)
         found = follow(part, seen.take(rows), drifts, (start.mean, start.variance), offsets)
         if len(sample) == 1:  # its own drift holds the shared drift too
-            found.log_likelihood[:] += _imagined(drifts, 2 * _IMAGINED_STEP)
+            found.log_likelihood[:] -= (np.log(drifts.walk) + _LONE_STEP**2 / drifts.walk) / 2
         return found
 
     learnt = followed(sample, _CANDIDATES)
-    population = _Population(learnt.log_likelihood, start.own_size)
+    population = _Population(learnt.log_likelihood, start.size)
     if len(sample) > 1:
         effects, shares = _period_effects(panel, seen)
-        weights = population.weigh(learnt.log_likelihood[population.candidates]) @ shares[sample]
-        weights *= shares.sum() / (shares[sample].sum() + 1e-300)
-        own = Drifts(*(weights @ part for part in _CANDIDATES.take(population.candidates)))
-        shared, offsets = _shared(panel.times, effects, own, start.shared_size, periods)
-        population = _Population(followed(sample, _CANDIDATES).log_likelihood, start.own_size)
+        drifts = _CANDIDATES.take(population.candidates)
+        each = population.weigh(learnt.log_likelihood[population.candidates])
+        weights = each @ shares[sample] * (shares.sum() / (shares[sample].sum() + 1e-300))
+        own = Drifts(*(weights @ part for part in drifts))
+        typical = Drifts(*(np.exp(each.mean(axis=1) @ np.log(part)) for part in drifts))
+        shared, offsets = _shared(panel.times, effects, own, typical, periods)
+        population = _Population(followed(sample, _CANDIDATES).log_likelihood, start.size)
     drifts, parts = _CANDIDATES.take(population.candidates), []
     for first in range(0, panel.ads, _ADS_AT_ONCE):
         ads = np.arange(first, min(first + _ADS_AT_ONCE, panel.ads))

@@ -11,9 +11,7 @@ from clicklift.stats.rates.series import VAGUEST, Clicks, Noisy, Panel
 from clicklift.values.arrays import Floats, Ints
 
 MOST_PERIODS = 120  # older ones are taken together
-# One day's usual drift, of an ad's own and shared, before the report says otherwise.
-_RATE_SIZES = 0.12, 0.05
-_PRICE_SIZES = 0.08, 0.04
+_RATE_DRIFT, _PRICE_DRIFT = 0.17, 0.11  # in a day, before the report says otherwise
 _USUAL_SCATTER = 0.1
 
 
@@ -53,7 +51,7 @@ def rate_outlook(history: History, prior: Mixture, days: float) -> Outlook:
     seen, variance = Clicks(history.clicks, history.impressions), 1 / a + 1 / b
     # A vague prior's centre, such as Jeffreys's 50%, says nothing about where rates lie.
     centre = np.log(a / b) if variance < 0.99 * VAGUEST else seen.overall()
-    start = Start(centre, min(variance, VAGUEST), *_RATE_SIZES)
+    start = Start(centre, min(variance, VAGUEST), _RATE_DRIFT)
     return look_ahead(history.panel, seen, start, days / history.period_days)
 
 
@@ -107,7 +105,7 @@ def price_outlook(history: History, units: Floats, coming: Floats, days: float) 
     panel, units = history.panel.take(paid), units[paid]
     log_prices = np.log(history.spend[paid] / units)
     scatter = _scatter(panel, log_prices, units)
-    start = Start(float(log_prices.mean()), float(log_prices.var()) + 0.01, *_PRICE_SIZES)
+    start = Start(float(log_prices.mean()), float(log_prices.var()) + 0.01, _PRICE_DRIFT)
     seen = Noisy(log_prices, np.log1p(scatter / units))
     own, shared = look_ahead(panel, seen, start, days / history.period_days)
     noise = np.log1p(scatter / np.maximum(coming, 1))

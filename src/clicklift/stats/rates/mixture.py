@@ -31,8 +31,7 @@ def normal_rule(nodes: int) -> tuple[Floats, Floats]:
 
 def normalised(log_weights: Floats) -> Floats:
     """Turn log weights into weights that add up to one along the first axis."""
-    weights = np.exp(log_weights - log_weights.max(axis=0))
-    return np.asarray(weights / weights.sum(axis=0))
+    return np.asarray(special.softmax(log_weights, axis=0))
 
 
 def shapes(logit: Floats, variance: Floats) -> tuple[Floats, Floats]:
