@@ -273,7 +273,7 @@ def test_each_day_is_the_sequential_result_as_it_stood(tmp_path):
     logs = {name: tmp_path / f"{name}.csv" for name in ("impressions", "conversions")}
     result = cl.analyze(cl.read_events(**logs), sequential=True)
     assert result.campaign.prob_positive is None
-    assert result.daily[-1].lift[1:] == pytest.approx(result.campaign.lift[1:])
+    assert result.daily[-1].lift == pytest.approx(result.campaign.lift)
     then = cl.analyze(cl.read_events(**logs, end="2026-03-05T23:59:59.999999Z"), sequential=True)
     (day,) = (day for day in result.daily if day.day == "2026-03-05")
     assert day.converters == then.counts.control_converters + then.counts.treatment_converters

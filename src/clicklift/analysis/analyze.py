@@ -163,7 +163,7 @@ def analyze_counts(counts: Counts, settings: Settings) -> Analysis:
         segments=segments,
         segments_differ=differ,
         targeting=targeting_of(design, settings),
-        daily=day_by_day(table, settings) if table else None,
+        daily=day_by_day(table, campaign, settings) if table else None,
         audit=counts.audit,
         settings=settings,
         design=design,

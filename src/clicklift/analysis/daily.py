@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clicklift.analysis.campaign import estimate, with_ends
+from clicklift.analysis.campaign import Campaign, estimate, with_ends
 from clicklift.analysis.comparison import Comparison
 from clicklift.analysis.settings import Settings
 from clicklift.stats.campaign import contrast
@@ -36,7 +36,9 @@ def _looks(first: np.datetime64, last: np.datetime64, strata: int) -> Days:
     return last - np.arange(0, days, step)[::-1].astype("timedelta64[D]")
 
 
-def day_by_day(comparison: Comparison, settings: Settings) -> tuple[Day, ...] | None:
+def day_by_day(
+    comparison: Comparison, campaign: Campaign, settings: Settings
+) -> tuple[Day, ...] | None:
     """A table with no conversion day counts each conversion on its user's entry day."""
     cells = comparison.cells
     if (entered := cells.entry_day) is None:
@@ -57,6 +59,8 @@ def day_by_day(comparison: Comparison, settings: Settings) -> tuple[Day, ...] | 
     weights = on_the_treated(control, treatment)
     p0, p1 = weighted(control, weights.control), weighted(treatment, weights.treatment)
     found = contrast(p1, p0, settings.points_for(len(looks)), settings.level, settings.prior)
+    # The last look is the headline's, and should not differ from it by Monte Carlo error.
+    found.effect[-1], found.lift[-1] = campaign.effect, campaign.lift
     valid = sequential_bounds(control, treatment, settings.level)
     effect, lift = with_ends(found.effect, valid.effect), with_ends(found.lift, valid.lift)
     converters, users = (np.sum(pair, axis=(0, 2)) for pair in zip(control, treatment, strict=True))

@@ -8,7 +8,6 @@ from cyclopts import Group, Parameter
 from clicklift.analysis import examples
 from clicklift.analysis.analyze import analyze_counts
 from clicklift.analysis.settings import Settings
-from clicklift.cli.flags import OptionalWhole, Whole
 from clicklift.cli.output import TO_TERMINAL, Output
 from clicklift.cli.sources import NO_SOURCES, Sources, show_query
 from clicklift.errors import InputError
@@ -97,8 +96,8 @@ def analyze(
     level: Annotated[float, _ANALYSIS] = DEFAULT_LEVEL,
     prior: Annotated[str, _ANALYSIS] = "0.5,0.5",
     method: Annotated[str, _ANALYSIS] = "exact",
-    draws: Annotated[OptionalWhole, _ANALYSIS] = None,
-    seed: Annotated[Whole, _ANALYSIS] = DEFAULT_SEED,
+    draws: Annotated[int | None, _ANALYSIS] = None,
+    seed: Annotated[int, _ANALYSIS] = DEFAULT_SEED,
     spend: Annotated[float | None, _MONEY] = None,
     value: Annotated[float | None, _MONEY] = None,
     margin: Annotated[float | None, _MONEY] = None,

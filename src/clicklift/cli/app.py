@@ -2,14 +2,17 @@
 
 import gc
 import os
+import re
 import signal
 import sys
 from collections.abc import Sequence
+from typing import Any
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, CycloptsError, Parameter, Token, convert
 
 from clicklift.errors import ClickliftError
 from clicklift.render.text import clean
+from clicklift.values.options import parse_number, parse_whole
 from clicklift.version import __version__
 
 BAD_INPUT = 2
@@ -31,12 +34,31 @@ _COMMANDS = {
 }
 
 
+def _as_typed(kind: Any, tokens: Sequence[Token]) -> Any:
+    """Cyclopts alone would round 2.5 to 2, and refuse 20,000,000 and 10%."""
+    if kind in (int, float):
+        parse = parse_whole if kind is int else parse_number
+        return parse(tokens[0].value, "it")
+    return convert(kind, tokens)
+
+
+def _with_negative_percentages(arguments: Sequence[str]) -> list[str]:
+    """Attach -10% to its flag, since alone it passes for a flag itself."""
+    joined: list[str] = []
+    for argument in arguments:
+        if joined and re.fullmatch(r"-[\d.]+%", argument):
+            joined[-1] += f"={argument}"
+        else:
+            joined.append(argument)
+    return joined
+
+
 def _app(chosen: Sequence[str]) -> App:
     app = App(
         name="clicklift",
         help=_HELP,
         version=__version__,
-        default_parameter=Parameter(negative=()),
+        default_parameter=Parameter(negative=(), converter=_as_typed),
         result_action="return_value",
         suppress_keyboard_interrupt=False,
     )
@@ -56,7 +78,9 @@ def run(arguments: Sequence[str]) -> int:
     """Run one command, and return its exit status."""
     try:
         app = _app(arguments[:1])
-        return int(app(list(arguments), exit_on_error=False, print_error=False) or 0)
+        return int(
+            app(_with_negative_percentages(arguments), exit_on_error=False, print_error=False) or 0
+        )
     except (ClickliftError, CycloptsError, OSError) as error:
         _complain(error)
     except MemoryError:
@@ -74,6 +98,4 @@ def main() -> None:
     gc.set_threshold(100_000)
     # Being told to stop cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    status = run(sys.argv[1:])
-    gc.freeze()
-    sys.exit(status)
+    sys.exit(run(sys.argv[1:]))

@@ -1,6 +1,5 @@
 """The `calibrate` command."""
 
-from clicklift.cli.flags import Whole
 from clicklift.cli.output import TO_TERMINAL, Output
 from clicklift.planning import calibrate as library
 from clicklift.values.options import DEFAULT_LEVEL, DEFAULT_SEED
@@ -8,7 +7,7 @@ from clicklift.values.options import DEFAULT_LEVEL, DEFAULT_SEED
 
 def calibrate(
     *,
-    users: Whole = library.USERS,
+    users: int = library.USERS,
     conversion_rate: float = library.CONVERSION_RATE,
     lift: float | None = None,
     click_rate: float = library.CLICK_RATE,
@@ -17,9 +16,9 @@ def calibrate(
     world: str | None = None,
     clicker_lift: float | None = None,
     non_clicker_lift: float | None = None,
-    experiments: Whole = library.EXPERIMENTS,
+    experiments: int = library.EXPERIMENTS,
     level: float = DEFAULT_LEVEL,
-    seed: Whole = DEFAULT_SEED,
+    seed: int = DEFAULT_SEED,
     output: Output = TO_TERMINAL,
 ) -> int:
     """Measure each estimate's bias, coverage and width at your own rates.

@@ -1,6 +1,5 @@
 """The `plan` command."""
 
-from clicklift.cli.flags import OptionalWhole
 from clicklift.cli.output import TO_TERMINAL, Output
 from clicklift.planning import plan as library
 from clicklift.values.options import DEFAULT_LEVEL
@@ -10,12 +9,12 @@ def plan(
     *,
     conversion_rate: float,
     lift: float | None = None,
-    users: OptionalWhole = None,
+    users: int | None = None,
     power: float | None = None,
     treatment_share: float = 0.5,
     level: float = DEFAULT_LEVEL,
-    daily_users: OptionalWhole = None,
-    days: OptionalWhole = None,
+    daily_users: int | None = None,
+    days: int | None = None,
     cpm: float | None = None,
     frequency: float | None = None,
     click_rate: float | None = None,

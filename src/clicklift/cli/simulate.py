@@ -1,26 +1,16 @@
 """The `simulate` command."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from typing import Annotated
 
 from cyclopts import Parameter
 
-from clicklift.cli.flags import Whole
 from clicklift.cli.output import Destinations, data_and_reports
 from clicklift.planning import simulate as library
 from clicklift.planning.synthetic.scenario import Form, Format, Scenario
 from clicklift.values.options import DEFAULT_SEED
 
-
-@dataclass(frozen=True, kw_only=True)
-class _Flags(Scenario):
-    users: Whole = Scenario.users
-    days: Whole = Scenario.days
-    segments: Whole = Scenario.segments
-    ads: Whole = Scenario.ads
-
-
-_USUAL = _Flags()
+_USUAL = Scenario()
 
 
 def simulate(
@@ -28,9 +18,9 @@ def simulate(
     *,
     output: Destinations = (),
     format: Format = "csv",
-    seed: Whole = DEFAULT_SEED,
+    seed: int = DEFAULT_SEED,
     json: bool = False,
-    scenario: Annotated[_Flags, Parameter(name="*", group="The truth")] = _USUAL,
+    scenario: Annotated[Scenario, Parameter(name="*", group="The truth")] = _USUAL,
 ) -> int:
     """Write an experiment whose truth is known, and print the command that reads it.
 

@@ -1,6 +1,5 @@
 """The `validate` command."""
 
-from clicklift.cli.flags import Whole
 from clicklift.cli.output import TO_TERMINAL, Output
 from clicklift.planning import validate as library
 from clicklift.values.options import DEFAULT_LEVEL, DEFAULT_SEED
@@ -8,11 +7,11 @@ from clicklift.values.options import DEFAULT_LEVEL, DEFAULT_SEED
 
 def validate(
     *,
-    experiments: Whole = library.PAPER_EXPERIMENTS,
-    users: Whole = library.PAPER_USERS,
+    experiments: int = library.PAPER_EXPERIMENTS,
+    users: int = library.PAPER_USERS,
     assume: str = "no-harm",
     level: float = DEFAULT_LEVEL,
-    seed: Whole = DEFAULT_SEED,
+    seed: int = DEFAULT_SEED,
     output: Output = TO_TERMINAL,
 ) -> int:
     """Repeat the paper's validation study (its Figure 2), with the truth marked.

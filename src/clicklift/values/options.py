@@ -14,7 +14,11 @@ DEFAULT_SEED = 0
 JEFFREYS = (0.5, 0.5)
 MAX_COUNT = 10**13
 
-_COUNT = r"\d{1,3}(?:,\d{3})+|\d+(?:_\d+)*|\d+(?:\.\d+)?[eE]\+?\d{1,2}|\d+\.0{1,2}"
+_GROUPED = r"[1-9]\d{0,2}(?:,\d{3})+|\d+(?:_\d+)*"
+_COUNT = rf"{_GROUPED}|\d+(?:\.\d+)?[eE]\+?\d{{1,2}}|\d+\.0{{1,2}}"
+_NUMBER = re.compile(
+    rf"([-+]?(?:{_GROUPED}|(?=\.\d))(?:\.\d*)?(?:[eE][-+]?\d{{1,3}})?) ?(%)?", re.ASCII
+)
 _RATIO = re.compile(rf"\s*({_COUNT})\s*/\s*({_COUNT})\s*", re.ASCII)
 
 
@@ -87,6 +91,14 @@ def parse_whole(text: str, name: str) -> int:
     if not re.fullmatch(rf"-?(?:{_COUNT})", text.strip(), re.ASCII):
         raise InputError(f"{name} is {text!r}. Give a whole number.")
     return whole(Decimal(text.replace(",", "")), name, low=-(2**63), high=2**63)
+
+
+def parse_number(text: str, name: str) -> float:
+    """Read a number as people type it: 0.1, 10%, 8.4e-5 or 40,000."""
+    match = _NUMBER.fullmatch(text.strip())
+    if match is None:
+        raise InputError(f"{name} is {text!r}. Give a finite number, with a point for decimals.")
+    return float(Decimal(match[1].replace(",", "")).scaleb(-2 if match[2] else 0))
 
 
 def parse_ratio(text: str, name: str) -> tuple[int, int]:
