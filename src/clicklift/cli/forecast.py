@@ -3,7 +3,6 @@
 from dataclasses import asdict
 
 from clicklift.cli.ctr import AS_IT_COMES, FROM_THE_ADS, PriorFlags, ReportFlags
-from clicklift.cli.flags import OptionalWhole, Whole
 from clicklift.cli.output import TO_TERMINAL, Output
 from clicklift.rates import forecast as library
 from clicklift.values.options import DEFAULT_LEVEL, DEFAULT_SEED
@@ -11,14 +10,14 @@ from clicklift.values.options import DEFAULT_LEVEL, DEFAULT_SEED
 
 def forecast(
     *ads: str,
-    next_impressions: Whole,
-    days: OptionalWhole = None,
+    next_impressions: int,
+    days: int | None = None,
     cpc: float | None = None,
     cpm: float | None = None,
     budget: float | None = None,
     value_per_click: float | None = None,
     level: float = DEFAULT_LEVEL,
-    seed: Whole = DEFAULT_SEED,
+    seed: int = DEFAULT_SEED,
     priors: PriorFlags = FROM_THE_ADS,
     report: ReportFlags = AS_IT_COMES,
     output: Output = TO_TERMINAL,
