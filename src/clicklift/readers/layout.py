@@ -106,5 +106,9 @@ def find_layout(text: str, is_header: IsHeader, source: str) -> Layout:
     delimiter = max(delimiters, key=merit)
     start = starts[delimiter]
     header, height = _record(lines, start, delimiter)
+    if "\0" in "".join(header):
+        raise InputError(
+            f"{source} is not text, or is UTF-16 with no byte-order mark. Save it as CSV UTF-8."
+        )
     last = lines[start + height - 1]
     return Layout(delimiter, header, start, height, last[len(last.rstrip("\r\n")) :] or "\n")

@@ -261,3 +261,16 @@ def test_a_column_given_twice_is_refused_only_if_the_two_differ(read):
     assert counts(read("Ad,Impressions,Clicks,Clicks", "A,100,1,1")) == {"A": (1, 100)}
     with pytest.raises(cl.InputError, match="more than one column fits --clicks"):
         read("Ad,Impressions,Clicks,Clicks", "A,100,1,2")
+
+
+def test_a_round_count_against_the_costs_format_is_refused(tmp_path):
+    (path := tmp_path / "ads.csv").write_text("Ad;Impressions;Clicks;Cost\na;12,000;5;2,87\n")
+    with pytest.raises(cl.InputError, match=r"'12,000'.*ambiguous"):
+        cl.read_report(path)
+    assert cl.ctr(path, decimal_mark=",").ads[0].impressions == 12
+
+
+def test_utf16_with_no_mark_is_named_as_the_cause(tmp_path):
+    (path := tmp_path / "ads.csv").write_text("Ad,Impressions,Clicks\na,120,5\n", "utf-16-le")
+    with pytest.raises(cl.InputError, match="UTF-16 with no byte-order mark"):
+        cl.read_report(path)

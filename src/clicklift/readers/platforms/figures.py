@@ -44,6 +44,19 @@ def _mark_of_counts(grid: Grid, columns: Columns) -> str | None:
     return ","
 
 
+def _require_counts_agree(grid: Grid, columns: Columns, mark: str) -> None:
+    """Beside a cost of 2,87 a count of 12,000 is twelve only if the counts show decimals too."""
+    counts = columns.impressions, columns.clicks
+    if decimal_mark(chain.from_iterable(grid.columns[one] for one in counts)) is None:
+        for column in counts:
+            doubtful = np.array([cell.endswith(f"{mark}000") for cell in grid.columns[column]])
+            fix = (
+                f"That is ambiguous, because other numbers have '{mark}' as their decimal mark. "
+                f"Write the counts without it, or confirm it with {FLAG}."
+            )
+            _refuse_first(grid, column, doubtful, fix)
+
+
 def find_mark(grid: Grid, columns: Columns, given: str | None) -> str | None:
     if given not in (None, ".", ","):
         raise InputError(f"decimal_mark is {given!r}. Give '.' or ','.")
@@ -51,7 +64,9 @@ def find_mark(grid: Grid, columns: Columns, given: str | None) -> str | None:
     text = "".join(chain.from_iterable(grid.columns[one] for one in used if one is not None))
     if given or grid.mark or ("." not in text and "," not in text):
         return given or grid.mark
-    return decimal_mark(_witnesses(grid, columns)) or _mark_of_counts(grid, columns)
+    if mark := decimal_mark(_witnesses(grid, columns)):
+        _require_counts_agree(grid, columns, mark)
+    return mark or _mark_of_counts(grid, columns)
 
 
 def _refuse_first(grid: Grid, column: int, wrong: Bools, fix: str) -> None:
