@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 
 import pytest
 
@@ -61,3 +64,37 @@ def test_bad_flags(command, folder, arguments, message):
     assert (finished.status, finished.out) == (2, "")
     assert message in finished.err
     assert (folder / "users.csv").read_text() == USERS
+
+
+def process(*arguments, prelude="", **options):
+    code = f"{prelude}\nfrom clicklift.cli.app import main; main()"
+    return subprocess.run(
+        [sys.executable, "-c", code, "counts", *arguments], stderr=subprocess.PIPE, **options
+    )
+
+
+def test_the_table_is_utf8_in_an_ascii_locale(folder):
+    (folder / "users.csv").write_text(USERS.replace("treatment", "vidéo"), encoding="utf-8")
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    finished = process("users.csv", env=ascii_only, stdout=subprocess.PIPE)
+    assert (finished.returncode, finished.stdout.decode().split()[-1]) == (0, "vidéo,1,1,control")
+
+
+def test_a_closed_pipe_ends_quietly():
+    reader, writer = os.pipe()
+    os.close(reader)
+    finished = process("users.csv", stdout=writer)
+    os.close(writer)
+    assert b"Traceback" not in finished.stderr
+    assert b"Broken" not in finished.stderr
+
+
+@pytest.mark.parametrize("name", ["c.csv", "c.parquet"])
+def test_a_failed_write_is_worded_and_keeps_the_earlier_file(folder, name):
+    pytest.importorskip("resource")
+    (folder / name).write_text("earlier")
+    limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (20, 20))"
+    finished = process("users.csv", "-o", name, prelude=limit)
+    assert finished.stderr.decode() == f"clicklift: Cannot write {name}: File too large.\n"
+    assert (folder / name).read_text() == "earlier"
+    assert {path.name for path in folder.iterdir()} == {name, "users.csv"}

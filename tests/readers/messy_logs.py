@@ -10,7 +10,7 @@ import numpy as np
 
 HOUR = dt.timedelta(hours=1)
 TICK = dt.timedelta(microseconds=1)
-NOBODY = ["", "0", "null", "NULL", "00000000-0000-0000-0000-000000000000"]
+NOBODY = ["", "0", "null", r"\N", "00000000-0000-0000-0000-000000000000"]
 # Clocks in New York go forward on 8 March, and back on 1 November.
 STARTS = [dt.datetime(2026, 3, 5, tzinfo=dt.UTC), dt.datetime(2026, 10, 29, tzinfo=dt.UTC)]
 
@@ -19,7 +19,7 @@ def make(seed):
     """Return logs as lists of rows, and options. Times fall on and beside the windows' edges."""
     rng = random.Random(seed)
     origin = rng.choice(STARTS)
-    ids = ["7", "007", "it's", "${x}", *(f"u{n}" for n in range(30))]
+    ids = ["7", "007", "it's", "${x}", "none", *(f"u{n}" for n in range(29))]
     arms = ["control", "treatment_a", "treatment_b"][: rng.choice([2, 3])]
     own = {user: arms[position % len(arms)] for position, user in enumerate(ids)}
 
@@ -190,6 +190,7 @@ SPELLINGS = [
     *("15/03/2026 14:30", "3/15/2026 2:30:00 PM", "3/15/26 2:30 pm", "15.03.2026 14:30:00"),
     *("15 Mar 2026 14:30", "March 15, 2026 2:30 PM", "Sun, 15 Mar 2026 18:30:00 GMT"),
     *("15/Mar/2026:14:30:00 -0400", "15-Mar-26 14:30", "3/16/2026 12:00 AM +05:30"),
-    *("3/15/2026 12:30 PM -06:00", "20260315143000"),
+    *("3/15/2026 12:30 PM -06:00", "20260315143000", "3/15/2026 2:30:00\u202fPM"),
+    *("1.7735994e+09", "1.7735994E9", "1.7735994e+15"),
     *("1773599400", "1773599400.0", "1773599400000", "1773599400000000", "1773599400000000000"),
 ]

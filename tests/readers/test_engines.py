@@ -2,6 +2,7 @@
 
 import _thread
 import io
+import subprocess
 import sys
 import tempfile
 import threading
@@ -96,3 +97,14 @@ def test_without_java_it_says_what_to_install(monkeypatch, tmp_path):
     monkeypatch.setenv("JAVA_HOME", str(tmp_path))
     with pytest.raises(cl.ClickliftError, match="Java 17"):
         cl.read_users("users.csv", engine="spark")
+
+
+def test_polars_needs_no_pyarrow():
+    code = (
+        "import sys; sys.modules.update(pyarrow=None, pandas=None)\n"
+        "import clicklift, polars\n"
+        "frame = polars.DataFrame({'arm': ['control', 'test'], 'converted': [False, True]})\n"
+        "frame = frame.cast({'arm': polars.Categorical})\n"
+        "print(clicklift.read_users(frame).treatment_converters)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "1\n"

@@ -81,10 +81,55 @@ def test_dated_conversions_start_at_the_next_midnight_and_keep_the_days_clicks(r
     assert "next midnight" in counts.audit.notes[0]
 
 
-def test_many_times_all_at_midnight_are_dates(read):
+def test_times_all_at_midnight_move_no_window_and_make_no_earlier_conversion(read):
     rows = "".join(f"x{n},2026-03-03 00:00:00\n" for n in range(20))
-    counts = read(conversions=f"user_id,timestamp\nc,2026-03-02 00:00:00\n{rows}")
+    counts = read(
+        conversions=f"user_id,timestamp\nc,2026-03-02 00:00:00\nt,2026-03-01 00:00:00\n{rows}",
+        window="1d",
+        end="2026-03-03T12:00:00Z",
+    )
     assert counts.audit.total("conversions_on_entry_day") == 1
+    assert counts.cells.converted_before.tolist() == [False, True]
+    assert "at midnight" in counts.audit.notes[0]
+
+
+def test_only_null_ids_are_nobody(read):
+    ids = ["none", "NA", "nan", "n/a", "00", "NULL", r"\N", "0"]
+    counts = read(
+        impressions=ENTRIES + "".join(f"{id},2026-03-02T12:00:00Z,control\n" for id in ids),
+        conversions="user_id,timestamp\nNA,2026-03-03T12:00:00Z\nNA,2026-03-04T12:00:00Z\n",
+    )
+    assert (counts.control_users, counts.audit.total("impressions_no_id")) == (6, 3)
+    assert "2 conversions have the id 'NA'" in counts.audit.notes[0]
+
+
+@pytest.mark.parametrize(("ids", "converters"), [(["7.0", "", "0.0"], 1), (["7.0", "8"], 0)])
+def test_ids_that_were_all_written_as_floats_still_match(read, ids, converters):
+    counts = read(
+        impressions=ENTRIES + "7,2026-03-02T12:00:00Z,control\n",
+        conversions="user_id,time\n" + "".join(f"{id},2026-03-03T12:00:00Z\n" for id in ids),
+    )
+    assert counts.control_converters == converters
+
+
+def test_a_time_cut_off_is_no_date(read):
+    with pytest.raises(cl.InputError, match=r"line 3.*'2026-03-1'.*cut off"):
+        read(conversions="user_id,time\nc,2026-03-13T12:00:00Z\nt,2026-03-1")
+
+
+def test_choices_between_ids_and_dated_clicks_are_said(read):
+    counts = read(
+        conversions="user_id,user_pseudo_id,time\nx,t,2026-03-03T12:00:00Z\n",
+        clicks="user_id,date\nt,2026-03-02\n",
+    )
+    assert counts.clicker_converters == 1
+    assert "clicks have dates" in counts.audit.notes[0]
+    assert "joined by 'user_pseudo_id'" in counts.audit.notes[1]
+
+
+def test_assignments_of_the_holdout_alone_are_refused(read):
+    with pytest.raises(cl.InputError, match="every user of both arms"):
+        read(assignments=ENTRIES.replace("treatment", "control"), conversions="user_id,time\n")
 
 
 def test_orders_count_once_and_refunds_come_off(read):

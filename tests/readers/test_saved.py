@@ -28,7 +28,10 @@ def test_names_read_back_unchanged(ending, tmp_path):
         {"arm": NAMES, "=where, exactly": NAMES[::-1], "click": "x", "converted": 1}
     )
     counts = cl.read_users(
-        frame.assign(clicked=0), control_arm="=1+1", by=["=where, exactly", "click"]
+        pd.concat([frame, frame]).assign(clicked=0),
+        control_arm="=1+1",
+        treatment_arm=NAMES[1:],
+        by=["=where, exactly", "click"],
     )
     cl.write_counts(counts, tmp_path / f"counts.{ending}")
     cells = cl.read_users(tmp_path / f"counts.{ending}").cells

@@ -128,3 +128,17 @@ def test_sources_that_are_not_there(source, message, tmp_path, monkeypatch):
     (tmp_path / "users.csv").touch()
     with pytest.raises(cl.InputError, match=message):
         cl.read_users(source)
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(("early", "lines"), [("", 0), ("\n", 1), ('test,"a\nb",1\n', 2)])
+def test_a_late_bad_value_has_its_own_line(newline, early, lines, tmp_path):
+    text = LONG + early + "test,Bonn,1\n" * 20_000 + "test,maybe,1\ntest,Bonn,maybe\n"
+    with pytest.raises(cl.InputError, match=f"line {28_003 + lines:,}: 'converted' is 'maybe'"):
+        read(tmp_path / "u.csv", text.replace("\n", newline))
+
+
+def test_mixed_encodings_are_named(tmp_path):
+    rows = LONG.replace("Bonn", "Köln").encode() + "test,Köln,1\n".encode("cp1252")
+    with pytest.raises(cl.InputError, match="mixes encodings"):
+        read(tmp_path / "u.csv", rows, by="city")

@@ -99,6 +99,8 @@ def test_order_splitting_and_aggregation_change_nothing(seed, tmp_path):
         (labelled("true", "false", column="is_control"), {}, ("true", "false")),
         (labelled("Holdout", "holdout ", "video"), {}, ("Holdout", "video")),
         (labelled("test_b", "control", "test_a"), {}, ("control", "test_a", "test_b")),
+        (labelled("video", "control", "banner"), {}, ("control", "banner", "video")),
+        (labelled("NA", "EU"), {"control_arm": "NA"}, ("NA", "EU")),
         (labelled("b", "none", "a"), {"control_arm": "NONE"}, ("none", "a", "b")),
         (labelled("control", "caf\u00e9", "cafe\u0301"), {}, ("control", "cafe\u0301")),
         (labelled("A", "B"), {"treatment_arm": "A"}, ("B", "A")),
@@ -124,6 +126,9 @@ def test_rows_of_arms_not_picked_are_counted(read):
         (labelled("control", "contorl"), {}, "mistyped"),
         (labelled("control", "treatment", "banana"), {}, "line 4: 'arm' is 'banana'"),
         (labelled("control", "treatment", "t"), {}, "line 4: 'arm' is 't'"),
+        (labelled("control", "video", "unknown"), {}, "line 4: 'arm' is 'unknown'"),
+        (labelled("a", "b", "NA"), {"control_arm": "a"}, "line 4: 'arm' is 'NA'.*needs an arm"),
+        (labelled("a", "b", r"\N"), {"control_arm": "a"}, "line 4.*needs an arm"),
         (labelled(0, 1, 2), {}, "line 4: 'arm' is '2'"),
         (labelled("control", "treatment", ""), {}, "line 4: 'arm' is empty"),
         (labelled("A", "B"), {}, "--control-arm"),
@@ -252,3 +257,45 @@ def test_several_segment_columns():
     cells = cl.read_users(per_user(), by="device,Entry Day").cells
     assert list(cells.segments) == ["device", "entry_day"]
     assert set(cells.segments["entry_day"]) == {"2026-03-02", "2026-03-03", "2026-03-04"}
+
+
+GROUPS = "control,0,90\ncontrol,1,3\ntest,0,80\ntest,1,7\n"
+
+
+@pytest.mark.parametrize("name", ["count(1)", "COUNT(DISTINCT USER_ID)", "total_users", "user_cnt"])
+def test_names_that_warehouses_give_a_count(read, name):
+    assert read(f"arm,converted,{name}\n{GROUPS}").control_users == 93
+
+
+@pytest.mark.parametrize("name", ["f0_", "_col2", "Freq", "size", "people"])
+def test_groups_are_never_taken_for_users(read, name):
+    text = f"arm,converted,{name}\n{GROUPS}"
+    with pytest.raises(cl.InputError, match=f"'{name}' seems to count.*--users"):
+        read(text)
+    assert read(text, users=name).control_users == 93
+
+
+def test_a_pandas_group_by_over_more_columns_is_not_taken_for_users():
+    frame = per_user()
+    with pytest.raises(cl.InputError, match="'0' seems to count"):
+        cl.read_users(frame.groupby(["device", "arm", "converted"]).size())
+    sized = frame[["arm", "converted"]].assign(size=frame.clicked + 1)
+    assert cl.read_users(sized).cells.users.sum() == len(frame)
+
+
+@pytest.mark.parametrize("null", [r"\N", r"\\N", "NULL"])
+def test_nulls_as_warehouses_write_them(read, null):
+    counts = read(
+        "arm,clicked,converted,conversion_day,revenue\n"
+        f"control,{null},f,{null},{null}\ntest,t,t,2026-03-02,2.500000\n"
+    )
+    assert (counts.clickers, counts.cells.revenue.sum()) == (1, 2.5)
+
+
+def test_an_unused_column_of_clicks_is_named(read):
+    assert "--clicked" in read("arm,clicks,converted\ncontrol,0,0\ntest,3,0\n").audit.notes[0]
+
+
+def test_a_value_per_user_is_no_segment_in_a_small_table():
+    with pytest.raises(cl.InputError, match="12 segments"):
+        cl.read_users(per_user(size=12).assign(email=list("abcdefghijkl")), by="email")

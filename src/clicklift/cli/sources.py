@@ -57,7 +57,7 @@ class Sources:
     start
         When the test began. No window opens before it, and cookies born later are left out.
     end
-        When the data ends. Default: the latest event.
+        When the data ends; a bare date is the start of that day. Default: the latest event.
     timezone
         The zone of times that have none, and of entry days, as Europe/Paris. Default: UTC.
     by

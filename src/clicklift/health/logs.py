@@ -1,7 +1,8 @@
-"""The health checks that only logs allow."""
+"""The health checks on what reading the input found, most of which only logs allow."""
 
 import datetime as dt
 import math
+from collections.abc import Iterable, Iterator
 
 from clicklift.values.audit import Audit
 from clicklift.values.checks import Check, Status
@@ -9,10 +10,17 @@ from clicklift.values.counts import Counts
 
 MOST_IN_BOTH_ARMS = 0.01
 _FEW_EVENTS = 10  # fewer than this can all be strays
+_FAR_OFF = dt.timedelta(days=14)
+_FEWEST_UNMATCHED = 3
 
 
 def _status(share: float, *, warn: float, fail: float) -> Status:
     return "fail" if share > fail else "warn" if share > warn else "pass"
+
+
+def _worst(statuses: Iterable[Status]) -> Status:
+    order: list[Status] = ["pass", "warn", "fail"]
+    return max(statuses, key=order.index, default="pass")
 
 
 def _share(part: int, whole: int, what: str) -> str:
@@ -70,31 +78,31 @@ def _unmatched_ids(audit: Audit, counts: Counts) -> Check:
     for log, (strays, rows) in _strays(audit, counts).items():
         if not strays:
             continue
-        # A shop has customers outside any test, but each click follows one of the test's ads.
-        warn, fail = (0.9, 0.9999) if log == "conversions" else (0.1, 0.5)
-        status = _status(strays / rows, warn=warn, fail=fail)
-        few = status == "fail" and strays < min(_FEW_EVENTS, rows)
-        statuses.append("warn" if few else status)
+        # A log may cover more than the test, and a shop's mostly does. That does no harm, so only
+        # one that next to no user is in shows that the ids differ.
+        warn, fail = (0.9, 0.9999) if log == "conversions" else (0.1, 0.99)
+        fail = fail if rows >= _FEWEST_UNMATCHED else math.inf
+        statuses.append(_status(strays / rows, warn=warn, fail=fail))
         parts.append(_share(strays, rows, log))
     if not parts:
         return Check("unmatched_ids", "pass", "Every id in the logs belongs to a user in the test.")
-    worst = max(statuses, key=["pass", "warn", "fail"].index)
+    worst = _worst(statuses)
     fix = " Check that all logs use the same kind of id, spelled alike (--user-id)."
+    if worst == "warn":
+        fix = f" That is harmless if the logs cover more than the test.{fix}"
     message = f"{' and '.join(parts)} match no user in the test."
     return Check("unmatched_ids", worst, message + fix * (worst != "pass"))
 
 
-def _date_overlap(audit: Audit) -> Check:
+def _date_problems(audit: Audit) -> Iterator[tuple[Status, str]]:
     spans = {
         span.name: (dt.datetime.fromisoformat(span.first), dt.datetime.fromisoformat(span.last))
         for span in audit.spans
     }
-    (opens, closes), problems = spans["windows"], []
-    status: Status = "pass"
+    opens, closes = spans["windows"]
     for log in (log for log in ("clicks", "conversions") if log in audit.logs):
         if log not in spans:
-            status = "fail" if status == "fail" else "warn"
-            problems.append(f"The {log} log has no rows.")
+            yield "warn", f"The {log} log has no rows."
             continue
         first, last = spans[log]
         ranges = (
@@ -102,15 +110,20 @@ def _date_overlap(audit: Audit) -> Check:
             f"from {opens:%Y-%m-%d} to {closes:%Y-%m-%d}."
         )
         # Rare events leave gaps by chance, so a gap must be long against their spacing.
-        spacing = (last - first) / max(audit.total(f"{log}_read") - 1, 1)
+        rows = audit.total(f"{log}_read")
+        spacing = (last - first) / max(rows - 1, 1)
         gap = max(first - opens, closes - last if log == "conversions" else dt.timedelta())
         if last < opens or first > closes:
-            status = "fail"
-            problems.append(f"{ranges} They do not overlap: check the export's dates.")
+            sure = rows >= _FEW_EVENTS or max(opens - last, first - closes) > _FAR_OFF
+            yield "fail" if sure else "warn", f"{ranges} They do not overlap: check the export."
         elif gap > max(dt.timedelta(days=2), _FEW_EVENTS * spacing) and first < last:
-            status = "fail" if status == "fail" else "warn"
-            problems.append(f"{ranges} Some may be missing: check the export, or set --end.")
-    return Check("date_overlap", status, " ".join(problems) or "The logs cover the same dates.")
+            yield "warn", f"{ranges} Some may be missing: check the export, or set --end."
+
+
+def _date_overlap(audit: Audit) -> Check:
+    problems = list(_date_problems(audit))
+    message = " ".join(text for _, text in problems) or "The logs cover the same dates."
+    return Check("date_overlap", _worst(status for status, _ in problems), message)
 
 
 def _order_ids(audit: Audit) -> list[Check]:
@@ -134,10 +147,23 @@ def _missing_values(audit: Audit) -> list[Check]:
     return [Check("missing_values", "warn", message)] if missing else []
 
 
+def _repeated_ids(audit: Audit, counts: Counts) -> list[Check]:
+    repeats = audit.total("repeated_ids")
+    if not repeats:
+        return []
+    rows = counts.control_users + counts.treatment_users
+    message = (
+        f"About {_share(min(repeats, rows), rows, 'rows')} repeat an id in their arm. Each row was "
+        "counted as a user, which makes intervals too narrow. Give one row for each user, or read "
+        "a row for each impression as a log, with --impressions."
+    )
+    return [Check("repeated_ids", _status(repeats / rows, warn=0, fail=0.01), message)]
+
+
 def log_checks(audit: Audit, counts: Counts) -> list[Check]:
-    """Judge what reading the input found. A user table allows only the last of these."""
+    """Judge what reading the input found. A user table allows only two checks."""
     if not audit.logs:
-        return _missing_values(audit)
+        return [*_repeated_ids(audit, counts), *_missing_values(audit)]
     return [
         _both_arms(audit, counts),
         _attributed_feed(counts),

@@ -16,7 +16,7 @@ from clicklift.values.cells import MAX_CELLS, MAX_SEGMENTS, Cells
 
 KEYS = ("entry_day", "exposed", "converted_before", "clicked", "converted", "conversion_day")
 SUMS = ("revenue", "revenue_squared", "orders", "orders_squared")
-_FEWEST_REFUSED = 20  # so many segments of about one user each are ids
+_FEWEST_REFUSED = 10  # so many segments of about one user each are ids
 
 
 def factorize(texts: NDArray[Any]) -> tuple[list[str], Ints]:

@@ -1,6 +1,7 @@
 """Which of a table's columns is which."""
 
 import csv
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -13,6 +14,7 @@ from clicklift.readers.engines.base import Column
 from clicklift.readers.headers import fold, listed, quoted
 from clicklift.readers.layout import IsHeader
 from clicklift.readers.tables import Table, has_columns
+from clicklift.values.cells import MAX_CELLS
 from clicklift.values.spreadsheet import restore
 
 USUAL = {
@@ -33,7 +35,14 @@ USUAL = {
     "orders_squared": ("orders_squared",),
 }
 # What a GROUP BY leaves when nobody names its count. Beside an id they mean something else.
-_BARE_COUNTS = ("count", "n", "cnt", "count_star")
+_BARE_COUNT = re.compile(
+    r"n|cnt|count(star|1|all)?|users?(cnt|count)"
+    r"|(n|num|numberof|total|unique|count(distinct|of)?)user(s|id)?"
+)
+_PERHAPS_COUNT = re.compile(r"size|len|freq|total|0|f0|col\d+")
+# One device, or one client of an agency, may be shared by many users.
+_OWN_IDS = (*(name for name in ID_NAMES if name not in ("device_id", "client_id")), "id")
+_FEWEST_GROUPS = 4
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +51,7 @@ class Form:
 
     columns: Mapping[str, Column]
     segments: Mapping[str, Column | None]
+    id: Column | None
     control_arm: str | None
     treatment_arms: Sequence[str]
     date_order: DateOrder | None
@@ -86,6 +96,31 @@ def _parts(table: Table, chosen: Mapping[str, str | None]) -> dict[str, Column]:
     return found
 
 
+def _has_id(table: Table) -> bool:
+    return not set(map(fold, table.header)).isdisjoint(map(fold, (*ID_NAMES, "id")))
+
+
+def refuse_unnamed_count(table: Table, form: Form, *, all_differ: bool) -> None:
+    """Rows that all differ and end in a whole number come from a GROUP BY, and are not users."""
+    *others, last = table.columns
+    used = {c.sql for c in (*form.columns.values(), *form.segments.values()) if c}
+    if "users" in form.columns or last.sql in used or _has_id(table):
+        return
+    if not all_differ and _PERHAPS_COUNT.fullmatch(fold(last.name)):
+        all_differ = set(table.head().distinct(others, MAX_CELLS).values()) == {1}
+    if not all_differ:
+        return
+    found = table.head().distinct([last], MAX_CELLS)
+    texts = {text.strip() for (text,) in found}
+    counted = all(re.fullmatch(r"[1-9][\d,]*(\.0+)?", text) for text in texts)
+    if counted and len(texts) > 1 and sum(found.values()) >= _FEWEST_GROUPS:
+        raise InputError(
+            f"{table.name} has one row for each combination of its values, so "
+            f"{quoted(last.name)} seems to count their users. If so, name it with --users. If "
+            "each row is one user, add a 'user_id' column."
+        )
+
+
 def find_form(
     table: Table,
     chosen: Mapping[str, str | None],
@@ -104,11 +139,15 @@ def find_form(
     segment_names = {fold(name) for name in saved_names} - set(DERIVED)
     rest = replace(table, columns=[c for c in table.columns if fold(c.name) not in segment_names])
     columns, notes = _parts(rest, chosen), []
-    has_id = any(fold(name) in map(fold, (*ID_NAMES, "id")) for name in rest.header)
-    if "users" not in columns and not has_id and (count := rest.find("--users", _BARE_COUNTS)):
-        columns["users"] = count
-        notes.append(f"Each row stands for as many users as its {quoted(count.name)} says.")
     segments = segment_columns(table, by or saved_names, columns.values())
+    unused = [c for c in rest.columns if c not in (*columns.values(), *segments.values())]
+    user = next((c for name in _OWN_IDS for c in unused if fold(c.name) == fold(name)), None)
+    counts = [c.name for c in unused if _BARE_COUNT.fullmatch(fold(c.name))]
+    if "users" not in columns and counts and not _has_id(rest):
+        columns["users"] = rest.require("--users", counts)
+        notes.append(f"Each row stands for as many users as its {quoted(counts[0])} says.")
+    if "clicked" not in columns and (clicks := [c for c in unused if fold(c.name) == "clicks"]):
+        notes.append(f"{quoted(clicks[0].name)} was not used. --clicked names a yes/no column.")
     if named := [column for column in segments.values() if column]:
         segment_values(table.head(), named)
     if saved_control and control_arm is None and not treatment_arms:
@@ -119,6 +158,7 @@ def find_form(
     return Form(
         columns=columns,
         segments=segments,
+        id=user,
         control_arm=saved_control if control_arm is None else control_arm,
         treatment_arms=treatment_arms,
         date_order=date_order,

@@ -15,11 +15,11 @@ from clicklift.readers.columns.arms import Arms, choose_arms, label_key
 from clicklift.readers.columns.days import NO_DAY, order_of, read_day
 from clicklift.readers.columns.segments import segment_name
 from clicklift.readers.engines.base import Column, Fetched
-from clicklift.readers.form import Form
+from clicklift.readers.form import Form, refuse_unnamed_count
 from clicklift.readers.grouping import DAYS, FLAGS, UNSEEN, group_query
 from clicklift.readers.headers import quoted
-from clicklift.readers.numbers import BLANKS
-from clicklift.readers.tables import Doubt, Table
+from clicklift.readers.repeats import repeated_rows
+from clicklift.readers.tables import NULLS, Doubt, Table
 from clicklift.values.arrays import Bools, Days, Floats, Ints
 from clicklift.values.audit import Audit, AuditLine
 from clicklift.values.cells import Cells
@@ -91,7 +91,7 @@ class _Groups:
     def flag(self, part: str, arm: Ints) -> Bools:
         def read_one(text: str) -> int:
             key = label_key(text)
-            if key not in _YES | _NO | BLANKS:
+            if key not in _YES | _NO | NULLS:
                 counted = "users" in self.keys and key.isdecimal()
                 raise self.refusal(part, text, _YES_NO_FIX + _COUNTED_FIX * counted)
             return 1 if key in _YES else 0 if key in _NO else -1
@@ -168,8 +168,20 @@ def _cells(groups: _Groups, arms: Arms, arm: Ints, users: Ints) -> Cells:
     return replace(cells, segments=segments)
 
 
-def _lines(cells: Cells, found: Fetched, left_out: int) -> tuple[AuditLine, ...]:
+def _repeats(groups: _Groups, arms: Arms) -> AuditLine:
+    form, by_arm = groups.form, [0, 0]
+    if form.id is not None and "users" not in form.columns:
+        rows = int(groups.found["n"].sum())
+        for label, count in repeated_rows(groups.table, form.id, form.columns["arm"], rows).items():
+            if (code := arms.code(label)) is not None:
+                by_arm[code > 0] += count
+    return AuditLine("repeated_ids", "Kept: rows that repeat an id", "users", *by_arm)
+
+
+def _lines(groups: _Groups, arms: Arms, cells: Cells, left_out: int) -> tuple[AuditLine, ...]:
+    found = groups.found
     lines = [AuditLine("other_arm", "Left out: in no arm that was picked", "users", 0, 0, left_out)]
+    lines.append(_repeats(groups, arms))
     if cells.revenue is not None:
         blank = found["revenue_blank"] * cells.converted * cells.users // found["n"]
         description = "Converters with no revenue given, taken as 0"
@@ -198,12 +210,13 @@ def reduce_table(table: Table, form: Form, thorough: bool) -> Counts:
         raise Doubt
     for part in unread:
         table.refuse_any(form.columns[part], amounts[part].unreadable, "Give a number.")
+    refuse_unnamed_count(table, form, all_differ=bool((found["n"] == 1).all()))
     groups = _Groups(table, form, keys, found)
     (arms, arm), users = groups.arms(), groups.users()
     groups.found = {part: column[arm >= 0] for part, column in found.items()}
     cells = _cells(groups, arms, arm[arm >= 0], users[arm >= 0])
     audit = Audit(
-        lines=_lines(cells, groups.found, int(users[arm < 0].sum())),
+        lines=_lines(groups, arms, cells, int(users[arm < 0].sum())),
         notes=tuple(groups.notes),
         sql=table.engine.script(sql),
     )

@@ -137,7 +137,7 @@ class _TextTable:
             for file in self.files:
                 position = textfiles.position_in(file, self.columns, column)
                 word = "row" if file.name in self.sheets else "line"
-                for line, cells in self.sheets.get(file.name) or textfiles.records(file):
+                for line, cells in self.sheets.get(file.name) or textfiles.records(file, wanted):
                     found = len(cells) > position and cells[position].strip() == wanted
                     if found and "".join(cells).strip():
                         return f"{file.name}, {word} {line:,}"

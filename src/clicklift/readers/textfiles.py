@@ -1,6 +1,5 @@
 """Text files for an engine: read in place when they are plain, and else from a tidy copy."""
 
-import codecs
 import csv
 import gzip
 import io
@@ -10,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import count, islice
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, cast
 
@@ -23,7 +22,7 @@ if TYPE_CHECKING:
 
 MAX_COLUMNS = 20_000
 
-_HEAD_BYTES = 1 << 16
+_BLOCK_BYTES = 1 << 16
 _GZIP = b"\x1f\x8b"
 _BLANK_ROW = re.compile(r'^[ \t,;|"]+\r?$', re.MULTILINE)
 
@@ -75,19 +74,22 @@ def _opened(path: Path, name: str) -> Iterator[IO[bytes]]:
         raise InputError(f"{name} is cut off or damaged ({error}). Fetch it again.") from error
 
 
-def _encoding(data: bytes, name: str) -> str:
-    encoding = decode(data, name).encoding
+def _blocks(stream: IO[bytes]) -> Iterator[bytes]:
+    """Yield pieces that split no character: whole lines, or whole units of UTF-16."""
+    while block := stream.read(_BLOCK_BYTES):
+        yield block if b"\0" in block else block + stream.readline(4 * MAX_LINE)
+
+
+def _encoding(sample: bytes, name: str) -> str:
+    encoding = decode(sample, name).encoding
     return "utf_8_sig" if encoding in ("utf_8", "ascii") else encoding
 
 
 def inspect(path: Path, name: str, is_header: IsHeader) -> TextFile:
     """Find a file's encoding and layout from its start."""
     with _opened(path, name) as stream:
-        head = stream.read(_HEAD_BYTES)
-        if not head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            head += stream.readline(4 * MAX_LINE)
-    # Most logs are ASCII, and detection would add a tenth to a short run.
-    encoding = "utf_8_sig" if head.isascii() and b"\0" not in head else _encoding(head, name)
+        head = next(_blocks(stream), b"")
+    encoding = _encoding(head, name)
     text = head.decode(encoding, errors="ignore")
     layout = find_layout(text, is_header, name)
     if len(layout.header) > MAX_COLUMNS:
@@ -109,26 +111,43 @@ def _lines(stream: IO[str], name: str) -> Iterator[str]:
         yield line
 
 
-def records(file: TextFile) -> Iterator[Record]:
-    """Yield the rows below the header."""
+def _skip_to(stream: IO[str], text: str) -> tuple[int, IO[str]]:
+    """Pass over lines that lack a text. Return their number, and the lines read beyond them."""
+    passed = 0
+    # From the first quote on, a line need not be a row.
+    while block := stream.read(_BLOCK_BYTES) + stream.readline(MAX_LINE):
+        if text in block or '"' in block:
+            break
+        passed += block.count("\n") + block.count("\r") - block.count("\r\n")
+    return passed, io.StringIO(block, newline="")
+
+
+def records(file: TextFile, holding: str = "") -> Iterator[Record]:
+    """Yield the rows below the header, perhaps without some that are not `holding` a text."""
     above = file.layout.lines_above + file.layout.header_lines
-    with _opened(file.path, file.name) as stream:
-        lines = _lines(io.TextIOWrapper(stream, file.encoding, newline=""), file.name)
-        reader = csv.reader(
-            islice(lines, above, None),
-            delimiter=file.layout.delimiter,
-            skipinitialspace=True,
-            strict=True,
-        )
-        start = above + 1
-        try:
+    start = above + 1
+    try:
+        with _opened(file.path, file.name) as stream:
+            text = io.TextIOWrapper(stream, file.encoding, newline="")
+            list(islice(_lines(text, file.name), above))
+            passed, held = _skip_to(text, holding) if holding else (0, io.StringIO())
+            reader = csv.reader(
+                chain(held, _lines(text, file.name)),
+                delimiter=file.layout.delimiter,
+                skipinitialspace=True,
+                strict=True,
+            )
+            start += passed
             for cells in reader:
                 yield start, cells
-                start = above + reader.line_num + 1
-        except csv.Error as error:
-            raise InputError(
-                f"{file.name}, line {start:,}: {error}. Is a quote left open, or the file cut off?"
-            ) from error
+                start = above + passed + reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"{file.name}, line {start:,}: {error}. Is a quote left open, or the file cut off? "
+            'A quote inside a value must be written "", not \\".'
+        ) from error
+    except UnicodeError as error:
+        raise InputError(f"{file.name} mixes encodings. Save it as CSV UTF-8.") from error
 
 
 def write_rows(target: Path, name: str, header: Sequence[str], rows: Iterable[Record]) -> None:
@@ -158,14 +177,10 @@ def write_rows(target: Path, name: str, header: Sequence[str], rows: Iterable[Re
 
 def tidy(file: TextFile, target: Path) -> TextFile:
     """Return the file with a copy that any engine can parse, or say what is wrong with it."""
-    try:
-        write_rows(target, file.name, file.layout.header, records(file))
-    except UnicodeError as error:
-        # The start was ASCII, so the bytes that failed are the first to show the encoding.
-        encoding = _encoding(getattr(error, "object", b""), file.name)
-        if file.encoding != "utf_8_sig" or encoding != "cp1252":
-            raise InputError(f"{file.name} mixes encodings. Save it as CSV UTF-8.") from error
-        return tidy(replace(file, encoding=encoding), target)
+    with _opened(file.path, file.name) as stream:
+        telling = next((block for block in _blocks(stream) if not block.isascii()), b"")
+    file = replace(file, encoding=_encoding(telling, file.name))
+    write_rows(target, file.name, file.layout.header, records(file))
     return replace(file, copy=target)
 
 

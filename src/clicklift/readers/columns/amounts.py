@@ -9,7 +9,7 @@ import numpy as np
 
 from clicklift.readers.engines.base import Column, Kind
 from clicklift.readers.numbers import decimal_mark, read_numbers, readings
-from clicklift.readers.tables import Table, shape, shape_sql
+from clicklift.readers.tables import NULLS, Table, shape, shape_sql
 from clicklift.values.arrays import Floats
 
 _LARGEST = "1e100"
@@ -52,11 +52,13 @@ def amount(table: Table, column: Column) -> Amount:
     if column.kind in (Kind.INTEGER, Kind.FLOAT):
         number = f"CAST({column.sql} AS DOUBLE)"
         return Amount(_finite(number), f"{column.sql} IS NULL OR isnan({number})")
-    texts = table.spellings(column)
+    spellings = table.spellings(column)
+    texts = [text for text in spellings if text.strip().casefold() not in NULLS]
     # Where semicolons or tabs part the cells, 1.234 may well be a thousand and more.
     usual = "." if table.delimiter in (None, ",") else None
     values = read_numbers(texts, place=lambda row: table.cell(column, texts[row]), mark=usual)
-    blanks = {"", *(text for text, value in zip(texts, values, strict=True) if math.isnan(value))}
+    numbers = {text for text, value in zip(texts, values, strict=True) if not math.isnan(value)}
+    blanks = {"", *spellings} - numbers
     listed = ", ".join(map(table.engine.literal, sorted(blanks)))
     blank = f"coalesce({column.text}, '') IN ({listed})"
     plain = all(text in blanks or _PLAIN.fullmatch(text) for text in texts)

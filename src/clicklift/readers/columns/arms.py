@@ -28,6 +28,10 @@ _TREATMENT = re.compile(
     r"( ?(group|arm))?(?P<numbered> [a-z]| ?\d\d?)?"
 )
 
+# Unless a flag names one, these are how programs write a missing label.
+_NO_LABEL = {"", "na", "n/a", "nan", "null", r"\n", r"\\n"}
+_NO_ARM = re.compile(r"(un|not ?)(known|assigned|enrolled|set)|none|other|excluded|(grand )?total")
+
 Refuse = Callable[[str, str], InputError]  # a label as written, and the fix
 
 
@@ -117,10 +121,12 @@ class _Labels:
                 f"That looks mistyped.{did_you_mean(key, self.names(usual))} Correct it, or pick "
                 "the arms with --control-arm and --treatment-arm.",
             )
-        # Unasked, only a set such as treatment_a and treatment_b is taken for several arms.
-        if control_named or len(others) == 1 or all(map(_numbered, others)):
+        # Beside a plain `treatment`, a third label is more likely a stray than an arm.
+        strays = [key for key in unusual if _NO_ARM.fullmatch(_words(key))]
+        named = all(key in unusual or _numbered(key) for key in others) and not strays
+        if control_named or len(others) == 1 or named:
             return others
-        odd = unusual[0] if unusual else min(others, key=lambda key: (key == "treatment", len(key)))
+        odd = min(strays or unusual or others, key=lambda key: (key == "treatment", len(key)))
         raise self.refuse(
             self.written[odd],
             f"The labels are {listed(self.names(self.roles))}. Correct it or, if every label is "
@@ -153,7 +159,8 @@ def choose_arms(
     treatment_arms: Sequence[str],
 ) -> Arms:
     """Name the arms. An empty label is no arm, and is the caller's to refuse or leave out."""
-    labels = _Labels(texts, column, source, refuse)
+    missing = _NO_LABEL - set(map(label_key, [control_arm or "", *treatment_arms]))
+    labels = _Labels((t for t in texts if label_key(t) not in missing), column, source, refuse)
     treatments = sorted({labels.pick(label, "--treatment-arm") for label in treatment_arms})
     if control_arm is None:
         control = labels.control(treatments)

@@ -8,7 +8,7 @@ import numpy as np
 
 from clicklift.errors import InputError
 from clicklift.readers.columns import times
-from clicklift.readers.numbers import BLANKS
+from clicklift.readers.tables import NULLS
 
 NO_DAY = np.datetime64("NaT", "D")
 
@@ -24,7 +24,7 @@ def order_of(texts: Iterable[str]) -> times.DateOrder | None:
 
 def read_day(text: str, order: times.DateOrder | None) -> np.datetime64:
     """Read a date, or a day's number as that many days into 1970. An error gives only the fix."""
-    if text.strip().casefold() in BLANKS:
+    if text.strip().casefold() in NULLS:
         return NO_DAY
     if match := _NUMBER.fullmatch(text.strip()):
         number = int(match[1])

@@ -9,7 +9,7 @@ ID_NAMES = (
     *("user_pseudo_id", "user_id", "user", "uid", "cookie_id", "cookie", "customer_id"),
     *("visitor_id", "client_id", "device_id", "anonymous_id"),
 )
-_SHORT_NULLS = "'', '0', 'null', 'none', 'nan', 'n/a'"
+_SHORT_NULLS = "'', '0', 'null'"
 _ZERO_GUID = "00000000-0000-0000-0000-000000000000"
 _LOST_DIGITS = "A spreadsheet or a float has dropped some of its digits. Export the ids as text."
 
@@ -24,12 +24,12 @@ class Ids(NamedTuple):
 
 
 def no_id(value: str, *, numeric: bool = False) -> str:
-    """Return SQL that tells whether an id stands for nobody."""
+    r"""Return SQL that tells whether an id stands for nobody. Warehouses write null as \N."""
     if numeric:
         return f"coalesce({value} = 0, true)"
     return (
         f"CASE WHEN bit_length({value}) > 32 THEN {value} = '{_ZERO_GUID}' "
-        f"ELSE coalesce(lower({value}) IN ({_SHORT_NULLS}), true) END"
+        f"ELSE coalesce(lower({value}) IN ({_SHORT_NULLS}, chr(92) || 'n'), true) END"
     )
 
 
@@ -52,6 +52,24 @@ def ids(table: Table, column: Column, *, trim: bool) -> Ids:
         refuse_rounded(table, column)
         trim = True
     return Ids(f"trim({text})" if trim else text, False)
+
+
+def joinable_ids(table: Table, column: Column, *, trim: bool) -> Ids:
+    """Read ids that must match another log's. A column of 1.0, 2.0 was once 1, 2.
+
+    pandas writes whole numbers so when one is missing, and so do warehouses' decimal types.
+    """
+    found = ids(table, column, trim=trim)
+    if found.numeric:
+        return found
+    whole = table.engine.matches("id", r"-?\d+\.0+")
+    [(named, floats)] = table.engine.rows(
+        f"SELECT count(*) AS n, count(CASE WHEN {whole} THEN 1 END) AS floats "
+        f"FROM (SELECT {found.sql} AS id FROM {table.head().sql}) WHERE NOT ({no_id('id')})"
+    )
+    if 0 < named == floats:
+        return Ids(table.engine.substitute(found.sql, r"\.0+$", ""), False)
+    return found
 
 
 def _rounded(table: Table, column: Column) -> str:

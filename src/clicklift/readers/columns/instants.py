@@ -11,6 +11,7 @@ from clicklift.readers.tables import MOST_SHAPES, Table
 
 _ISO_ZONE = r"Z| UTC|[-+][01]\d(?::?\d\d)?"
 _ISO = re.compile(rf"\d{{4}}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?({_ISO_ZONE})?")
+_CUT_DATE = re.compile(r"\d{4}-\d\d-\d")
 _ISO_LENGTH = len("2026-03-02T12:00:00")
 _MOST_SPELLINGS = 12
 
@@ -120,11 +121,15 @@ def _surveyed(table: Table, column: Column, clock: Clock) -> Instants:
     if quick := _quick_iso(table, column, texts, clock):
         return Instants(quick, False)
     spellings = {found: text for text in texts if (found := times.spelling_of(text))}
+    if any(spelling.clock != "none" for spelling in spellings):
+        for text in filter(_CUT_DATE.fullmatch, texts):
+            raise table.refusal(column, text, "Other rows have a time. Is the file cut off?")
     if clock.order is None and (unsure := [t for s, t in spellings.items() if s.needs_order]):
         clock = clock._replace(order=_date_order(table, column, unsure[0]))
     ways = [_written(table.engine, column, s, clock) for s in list(spellings)[:_MOST_SPELLINGS]]
     for text in (text.strip() for text in texts if times.spelling_of(text) is None):
-        if column.kind is Kind.FLOAT and 1e8 < abs(float(text)) < 1e19:
+        double = column.kind is Kind.FLOAT or re.fullmatch(times.EXPONENT, text, re.ASCII)
+        if double and 1e8 < abs(float(text)) < 1e19:
             text = f"{float(text):.0f}"
         if re.fullmatch(times.EPOCH, text, re.ASCII):
             ways.append(_epoch(table.engine, column, len(re.split("[.,]", text)[0])))

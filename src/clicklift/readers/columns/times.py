@@ -52,6 +52,8 @@ _ZONES = {"none": "", "utc": " ?(?:Z|UTC|GMT)", "offset": r" ?(?:UTC|GMT)?[-+][0
 _ORDERS = {"day_name": "dmy", "day_name_short": "dmy", "name_day": "mdy"}
 OFFSET = r"([-+])(\d\d):?(\d\d)?$"
 EPOCH = r"\d{9,19}(?:[.,]\d{1,9})?"
+# As R and Java write a double, in full. A spreadsheet's 1.77E+15 has lost digits.
+EXPONENT = r"\d(?:\.\d{1,17})?(?:e\+|E)(?:0?[89]|1[0-5])"
 
 _LONGEST = 100
 _UNITS = {"w": 7 * DAY, "d": DAY, "h": HOUR, "m": 60 * SECOND, "s": SECOND}
@@ -75,7 +77,7 @@ class Spelling(NamedTuple):
     def pattern(self) -> str:
         clock = CLOCKS[self.clock]
         if self.twelve_hour:
-            clock = r"[T ,]+(0?\d|1[0-2]):" + clock.partition("):")[2] + " ?[AP]M"
+            clock = r"[T ,]+(0?\d|1[0-2]):" + clock.partition("):")[2] + "[ \u202f]?[AP]M"
         return f"{WEEKDAY}{DATES[self.date]}{clock}{_ZONES[self.zone]}"
 
     @property
@@ -155,7 +157,7 @@ def _written_time(text: str, order: DateOrder | None) -> dt.datetime:
 
 
 def _micros(text: str, zone: str, order: DateOrder | None) -> int:
-    if re.fullmatch(EPOCH, text, re.ASCII) and spelling_of(text) is None:
+    if re.fullmatch(f"{EPOCH}|{EXPONENT}", text, re.ASCII) and spelling_of(text) is None:
         number = Decimal(text.replace(",", "."))
         scaled = (int(number * 1000**power / 1000) for power in range(4))
         return next((micros for micros in scaled if EARLIEST <= micros < LATEST), 0)

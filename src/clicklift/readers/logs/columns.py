@@ -1,6 +1,6 @@
 """Opening the logs, and finding their columns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,7 @@ from clicklift.readers.columns.ids import ID_NAMES
 from clicklift.readers.columns.segments import segment_columns
 from clicklift.readers.engines.base import Column, Engine
 from clicklift.readers.headers import fold, quoted
+from clicklift.readers.numbers import BLANKS
 from clicklift.readers.opening import open_table
 from clicklift.readers.tables import Table, has_columns
 
@@ -114,6 +115,22 @@ def entry_segments(logs: Mapping[str, Log], by: Sequence[str]) -> dict[str, Colu
                 f"which most users lack. A segment must be a column of the {entry.name}."
             )
     return segment_columns(entry.table, by, [entry.arm])
+
+
+def id_notes(log: Log) -> Iterator[str]:
+    """Name the choices about ids that a reader may not expect."""
+    if fold(log.id.name) == "userpseudoid" and _has(log.table, "user_id"):
+        yield f"The {log.name} were joined by {quoted(log.id.name)}. --user-id picks another id."
+    if log.name == "conversions":
+        words = ", ".join(map(log.table.engine.literal, sorted(BLANKS - {"", "null"})))
+        for text, rows in log.table.engine.rows(
+            f"SELECT {log.id.text} AS id, count(*) AS n FROM {log.table.sql} "
+            f"WHERE lower({log.id.text}) IN ({words}) GROUP BY 1 HAVING count(*) > 1 ORDER BY 1"
+        ):
+            yield (
+                f"{rows:,} conversions have the id {quoted(text)}, which was taken for one user. "
+                "If it stands for nobody, leave it empty."
+            )
 
 
 def require_one_event(conversions: Table) -> None:

@@ -83,8 +83,12 @@ def _fates(engine: Engine, reading: Reading, rules: Rules) -> Iterator[tuple[str
         since = clock.instant(engine, f"entry_day * {DAY}") if clicks.dates else "entry"
         yield f"log = {CLICK} AND t < {since}", Fate.BEFORE_ENTRY
         yield f"log = {CLICK}", Fate.KEPT
-    midnight = clock.instant(engine, f"{clock.day(engine, 'seen')} * {DAY}")
-    yield f"t < {midnight if reading.next_midnight else 'seen'}", Fate.BEFORE_ENTRY
+    # A conversion dated on the day of entry may have followed the ad, so it is no earlier habit.
+    if reading.next_midnight:
+        midnight = clock.instant(engine, f"{clock.day(engine, 'seen')} * {DAY}")
+        yield f"t < {midnight}", Fate.BEFORE_ENTRY
+    else:
+        yield f"t <= seen - {DAY}" if reading.midnights else "t < seen", Fate.BEFORE_ENTRY
     yield "t < opens", Fate.ON_ENTRY_DAY
     yield "value < 0", Fate.REFUND
     if reading.logs["conversions"].log.value:

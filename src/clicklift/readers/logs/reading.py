@@ -69,6 +69,7 @@ class Reading(NamedTuple):
     arms: Arms
     segments: list[tuple[str, ...]]  # by code
     trimmed: bool
+    midnights: bool  # whether the conversions' times are probably dates
 
     @property
     def large(self) -> list[Rows]:

@@ -12,6 +12,7 @@ from clicklift.readers.columns.times import DAY, show_time
 from clicklift.readers.engines.base import Column, Fetched
 from clicklift.readers.headers import quoted
 from clicklift.readers.logs.codes import CLICK, CONVERSION, LOGS, OTHER_ARM, UNREAD, Fate, Part
+from clicklift.readers.logs.columns import id_notes
 from clicklift.readers.logs.query import CELL
 from clicklift.readers.logs.reading import Reading, Rules
 from clicklift.values.arrays import Bools
@@ -153,7 +154,16 @@ class Results:
             yield (
                 f"The {dated} have dates with no time of day, so the order of events on the day of "
                 "entry is unknown. In both arms, each window starts at the next midnight."
+            ) + " Clicks still count from entry, since each follows its ad." * ("clicks" in logs)
+        elif self.reading.midnights and (self.events["fate"] == Fate.ON_ENTRY_DAY).any():
+            yield (
+                "Every conversion is at midnight, as if its time of day were lost. Those on the "
+                "day of entry count neither as outcomes nor as earlier conversions."
             )
+        if "clicks" in logs and logs["clicks"].dates:
+            yield "The clicks have dates with no time of day. Those on the day of entry count."
+        for rows in logs.values():
+            yield from id_notes(rows.log)
         if entry.time is None:
             yield "The assignments have no times, so everyone enters at the start."
         if entry.birth is not None and rules.start is None:

@@ -8,7 +8,7 @@ from clicklift.errors import InputError
 from clicklift.readers.columns import times
 from clicklift.readers.columns.amounts import amount
 from clicklift.readers.columns.arms import MOST_LABELS, Arms, MissingArm, choose_arms, usual_role
-from clicklift.readers.columns.ids import ids, no_id
+from clicklift.readers.columns.ids import ids, joinable_ids, no_id
 from clicklift.readers.columns.instants import Clock, Instants, instants, plausible
 from clicklift.readers.columns.segments import segment_name, segment_values, too_many
 from clicklift.readers.engines.base import Column, Kind
@@ -30,7 +30,7 @@ def _instants(log: Log, column: Column, clock: Clock, thorough: bool) -> tuple[I
 
 
 def _plain_rows(log: Log, rules: Rules, thorough: bool) -> Rows:
-    found = ids(log.table, log.id, trim=thorough or log.name in ("clicks", "conversions"))
+    found = joinable_ids(log.table, log.id, trim=thorough or log.name in ("clicks", "conversions"))
     time, suspects = Instants(f"CAST({rules.start} AS BIGINT)", False), []
     if log.time is not None:
         time, suspect = _instants(log, log.time, rules.clock, thorough)
@@ -65,9 +65,7 @@ def _arms(table: Table, column: Column, log: str, rules: Rules) -> tuple[Arms, d
             treatment_arms=rules.treatment_arms,
         )
     except MissingArm as error:
-        if log == "impressions":
-            raise InputError(f"{error} {ASK_FOR_ASSIGNMENTS}") from None
-        raise
+        raise InputError(f"{error} {ASK_FOR_ASSIGNMENTS}") from None
     codes = {label: arms.code(label) for label in labels}
     # `assign` leaves the arm empty for users who are not enrolled.
     other = OTHER_ARM if arms.picked or log == "assignments" else UNREAD
@@ -150,8 +148,8 @@ def _with_orders(rows: Rows) -> Rows:
     return replace(rows, columns=columns, suspects=suspects)
 
 
-def _midnights(rows: Rows, clock: Clock) -> int:
-    """Count a log's first rows if every one is at midnight, as dates become in many tools."""
+def _all_at_midnight(rows: Rows, clock: Clock) -> bool:
+    """Many tools turn a date into a time at midnight."""
     engine = rows.log.table.engine
     head = f"SELECT {rows.time} AS t FROM {rows.log.table.head().sql}"
     timed = f"CASE WHEN t % {times.DAY} <> 0 AND {clock.local(engine, 't')} % {times.DAY} <> 0"
@@ -159,7 +157,7 @@ def _midnights(rows: Rows, clock: Clock) -> int:
         f"SELECT count(t) AS n, count({timed} THEN 1 END) AS timed FROM ({head}) "
         f"WHERE {plausible('t')}"
     )
-    return 0 if others else int(count)
+    return bool(count >= _ENOUGH_MIDNIGHTS and not others)
 
 
 def plan_reading(
@@ -184,8 +182,5 @@ def plan_reading(
             choose_shown = partial(_shown_codes, column=shown.arm, arms=arms)
             shown_codes = shown.table.settle(choose_shown, thorough=thorough)
             found["impressions"] = _with_arm(found["impressions"], shown.arm, shown_codes)
-    orders = _with_orders(found["conversions"])
-    if not orders.dates and _midnights(orders, rules.clock) >= _ENOUGH_MIDNIGHTS:
-        orders = replace(orders, dates=not _midnights(rows, rules.clock))
-    found["conversions"] = orders
-    return Reading(found, arms, names, thorough)
+    orders = found["conversions"] = _with_orders(found["conversions"])
+    return Reading(found, arms, names, thorough, _all_at_midnight(orders, rules.clock))
