@@ -184,3 +184,10 @@ def test_the_machines_zone_never_matters(monkeypatch):
         after = read()
     time.tzset()
     assert after == before
+
+
+@pytest.mark.parametrize("days", [["26/03/15"], ["26-03-15 10:00", "26-03-16 10:00"]])
+def test_a_short_year_that_may_come_first_is_refused(days):
+    with pytest.raises(cl.InputError, match="--date-order"):
+        first_conversion(conversions(*days))
+    assert first_conversion(conversions(*days), date_order="ymd").startswith("2026-03-15")

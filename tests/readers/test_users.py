@@ -97,6 +97,7 @@ def test_order_splitting_and_aggregation_change_nothing(seed, tmp_path):
         (labelled("ad", "PSA", column="Test Group"), {}, ("PSA", "ad")),
         (labelled(1, 0, "1.0", column="treatment"), {}, ("0", "1")),
         (labelled("true", "false", column="is_control"), {}, ("true", "false")),
+        (labelled("WAHR", "FALSCH", column="treated"), {}, ("FALSCH", "WAHR")),
         (labelled("Holdout", "holdout ", "video"), {}, ("Holdout", "video")),
         (labelled("test_b", "control", "test_a"), {}, ("control", "test_a", "test_b")),
         (labelled("video", "control", "banner"), {}, ("control", "banner", "video")),
@@ -290,6 +291,11 @@ def test_nulls_as_warehouses_write_them(read, null):
         f"control,{null},f,{null},{null}\ntest,t,t,2026-03-02,2.500000\n"
     )
     assert (counts.clickers, counts.cells.revenue.sum()) == (1, 2.5)
+
+
+def test_a_warehouses_null_is_the_empty_segment(read):
+    counts = read("arm,converted,city\ncontrol,0,\\N\ntest,0,\n", by="city")
+    assert set(counts.cells.segments["city"]) == {"(empty)"}
 
 
 def test_an_unused_column_of_clicks_is_named(read):

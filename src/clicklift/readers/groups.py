@@ -14,12 +14,13 @@ from clicklift.readers.columns.amounts import amount, whole_numbers
 from clicklift.readers.columns.arms import Arms, choose_arms, label_key
 from clicklift.readers.columns.days import NO_DAY, order_of, read_day
 from clicklift.readers.columns.segments import segment_name
+from clicklift.readers.columns.words import NO, NULLS, YES
 from clicklift.readers.engines.base import Column, Fetched
 from clicklift.readers.form import Form, refuse_unnamed_count
 from clicklift.readers.grouping import DAYS, FLAGS, UNSEEN, group_query
 from clicklift.readers.headers import quoted
 from clicklift.readers.repeats import repeated_rows
-from clicklift.readers.tables import NULLS, Doubt, Table
+from clicklift.readers.tables import Doubt, Table
 from clicklift.values.arrays import Bools, Days, Floats, Ints
 from clicklift.values.audit import Audit, AuditLine
 from clicklift.values.cells import Cells
@@ -27,8 +28,6 @@ from clicklift.values.counts import Counts
 from clicklift.values.options import MAX_COUNT
 from clicklift.values.spreadsheet import restore
 
-_YES = {"1", "true", "t", "yes", "y", "wahr", "vrai", "verdadero", "verdadeiro", "ja", "oui"}
-_NO = {"0", "false", "f", "no", "n", "falsch", "faux", "falso", "nein", "non"}
 _YES_NO_FIX = "Use 0/1, true/false or yes/no."
 _COUNTED_FIX = (
     " A row with a number of users has one outcome for all of them: give converters and the "
@@ -91,10 +90,10 @@ class _Groups:
     def flag(self, part: str, arm: Ints) -> Bools:
         def read_one(text: str) -> int:
             key = label_key(text)
-            if key not in _YES | _NO | NULLS:
+            if key not in YES | NO | NULLS:
                 counted = "users" in self.keys and key.isdecimal()
                 raise self.refusal(part, text, _YES_NO_FIX + _COUNTED_FIX * counted)
-            return 1 if key in _YES else 0 if key in _NO else -1
+            return 1 if key in YES else 0 if key in NO else -1
 
         values = self.read(part, read_one, np.int8)
         # Where the control saw no ad, it is usual to leave its clicks and exposure empty.

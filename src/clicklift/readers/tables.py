@@ -9,11 +9,9 @@ from clicklift.errors import InputError
 from clicklift.readers.engines.base import Column, Engine
 from clicklift.readers.headers import find_column, fold, quoted
 from clicklift.readers.layout import IsHeader
-from clicklift.readers.numbers import BLANKS
 
 HEAD_ROWS = 50_000
 MOST_SHAPES = 400
-NULLS = BLANKS | {r"\n", r"\\n"}  # in lower case. Snowflake, Postgres and Hive write \N
 
 T = TypeVar("T")
 Locate = Callable[[Column, str], str | None]

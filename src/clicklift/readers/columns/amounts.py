@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clicklift.readers.columns.words import NULLS
 from clicklift.readers.engines.base import Column, Kind
 from clicklift.readers.numbers import decimal_mark, read_numbers, readings
-from clicklift.readers.tables import NULLS, Table, shape, shape_sql
+from clicklift.readers.tables import Table, shape, shape_sql
 from clicklift.values.arrays import Floats
 
 _LARGEST = "1e100"

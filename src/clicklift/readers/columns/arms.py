@@ -6,6 +6,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from clicklift.errors import InputError, did_you_mean
+from clicklift.readers.columns.words import NO, WAREHOUSE_NULLS, YES
 from clicklift.readers.headers import fold, listed, quoted
 from clicklift.values.cells import MAX_ARMS
 
@@ -16,8 +17,6 @@ ARM_NAMES = (
 )
 MOST_LABELS = 1_000
 
-_NO = {"0", "false", "no", "n", "f"}
-_YES = {"1", "true", "yes", "y", "t"}
 _CONTROL = re.compile(
     r"(control|ctrl|ctl|c|hold ?out|held ?out|placebo|psa|ghost|untreated|unexposed|baseline"
     r"|no ads?)"
@@ -29,7 +28,7 @@ _TREATMENT = re.compile(
 )
 
 # Unless a flag names one, these are how programs write a missing label.
-_NO_LABEL = {"", "na", "n/a", "nan", "null", r"\n", r"\\n"}
+_NO_LABEL = {"", "na", "n/a", "nan", "null", *WAREHOUSE_NULLS}
 _NO_ARM = re.compile(r"(un|not ?)(known|assigned|enrolled|set)|none|other|excluded|(grand )?total")
 
 Refuse = Callable[[str, str], InputError]  # a label as written, and the fix
@@ -65,10 +64,10 @@ def label_key(label: str) -> str:
 def usual_role(label: str, column: str) -> str | None:
     """In a column such as is_control, yes means the control."""
     key = label_key(label)
-    if key in _NO | _YES:
+    if key in NO | YES:
         marks_control = re.search("control|holdout|heldout|placebo", fold(column)) is not None
         marks_control &= re.search("treat|test", fold(column)) is None
-        return "control" if (key in _YES) == marks_control else "treatment"
+        return "control" if (key in YES) == marks_control else "treatment"
     if _CONTROL.fullmatch(_words(key)):
         return "control"
     return "treatment" if _TREATMENT.fullmatch(_words(key)) else None

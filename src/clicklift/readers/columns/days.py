@@ -8,7 +8,7 @@ import numpy as np
 
 from clicklift.errors import InputError
 from clicklift.readers.columns import times
-from clicklift.readers.tables import NULLS
+from clicklift.readers.columns.words import NULLS
 
 NO_DAY = np.datetime64("NaT", "D")
 

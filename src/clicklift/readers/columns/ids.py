@@ -9,7 +9,8 @@ ID_NAMES = (
     *("user_pseudo_id", "user_id", "user", "uid", "cookie_id", "cookie", "customer_id"),
     *("visitor_id", "client_id", "device_id", "anonymous_id"),
 )
-_SHORT_NULLS = "'', '0', 'null'"
+# Warehouses write null as \N, and the engines quote a backslash differently.
+_SHORT_NULLS = "'', '0', 'null', chr(92) || 'n', chr(92) || chr(92) || 'n'"
 _ZERO_GUID = "00000000-0000-0000-0000-000000000000"
 _LOST_DIGITS = "A spreadsheet or a float has dropped some of its digits. Export the ids as text."
 
@@ -24,12 +25,12 @@ class Ids(NamedTuple):
 
 
 def no_id(value: str, *, numeric: bool = False) -> str:
-    r"""Return SQL that tells whether an id stands for nobody. Warehouses write null as \N."""
+    """Return SQL that tells whether an id stands for nobody."""
     if numeric:
         return f"coalesce({value} = 0, true)"
     return (
         f"CASE WHEN bit_length({value}) > 32 THEN {value} = '{_ZERO_GUID}' "
-        f"ELSE coalesce(lower({value}) IN ({_SHORT_NULLS}, chr(92) || 'n'), true) END"
+        f"ELSE coalesce(lower({value}) IN ({_SHORT_NULLS}), true) END"
     )
 
 
@@ -63,13 +64,12 @@ def joinable_ids(table: Table, column: Column, *, trim: bool) -> Ids:
     if found.numeric:
         return found
     whole = table.engine.matches("id", r"-?\d+\.0+")
-    [(named, floats)] = table.engine.rows(
-        f"SELECT count(*) AS n, count(CASE WHEN {whole} THEN 1 END) AS floats "
-        f"FROM (SELECT {found.sql} AS id FROM {table.head().sql}) WHERE NOT ({no_id('id')})"
-    )
-    if 0 < named == floats:
-        return Ids(table.engine.substitute(found.sql, r"\.0+$", ""), False)
-    return found
+    if table.engine.rows(
+        f"SELECT 1 AS other FROM (SELECT {found.sql} AS id FROM {table.head().sql}) "
+        f"WHERE NOT ({no_id('id')}) AND NOT {whole} LIMIT 1"
+    ):
+        return found
+    return Ids(table.engine.substitute(found.sql, r"\.0+$", ""), False)
 
 
 def _rounded(table: Table, column: Column) -> str:

@@ -6,6 +6,7 @@ from unicodedata import normalize
 
 from clicklift.errors import InputError
 from clicklift.readers.columns.ids import ID_NAMES
+from clicklift.readers.columns.words import WAREHOUSE_NULLS
 from clicklift.readers.engines.base import Column
 from clicklift.readers.headers import fold, listed, quoted
 from clicklift.readers.tables import Table
@@ -72,4 +73,5 @@ def segment_values(table: Table, columns: Sequence[Column]) -> dict[tuple[str, .
 
 
 def segment_name(text: str) -> str:
-    return normalize("NFC", text).strip() or EMPTY_SEGMENT
+    name = normalize("NFC", text).strip()
+    return EMPTY_SEGMENT if not name or name.casefold() in WAREHOUSE_NULLS else name

@@ -128,8 +128,12 @@ def settle_order(dates: Sequence[str]) -> DateOrder | None:
     first, second, third = ([int(one[place]) for one in fields] for place in range(3))
     if max(third) < 100 and max(third) - min(third) > 1:  # perhaps days, after a short year
         return None
-    if max(first) > 12 or all(re.search(r"\d\.\d\d?\.\d", date) for date in dates):
+    if all(re.search(r"\d\.\d\d?\.\d", date) for date in dates):
         return "dmy"
+    if max(first) > 12:
+        # 26/03/15 is as likely in 2026 as in 2015.
+        unlike_a_year = len(set(third)) > 1 or first[0] > third[0]
+        return None if len(set(first)) == 1 and max(third) < 32 and unlike_a_year else "dmy"
     return "mdy" if max(second) > 12 else None
 
 
