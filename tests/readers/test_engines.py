@@ -13,6 +13,7 @@ import pytest
 
 import clicklift as cl
 from clicklift.readers.engines import connect, parse_size, progress
+from clicklift.readers.engines.base import Reuse, Step
 
 ENDLESS = "SELECT count(*) AS n FROM (SELECT DISTINCT md5(range::TEXT) FROM range(10000000000))"
 
@@ -41,6 +42,16 @@ def test_ctrl_c_stops_a_query_and_leaves_no_spill_files(tmp_path, monkeypatch):
         with pytest.raises(KeyboardInterrupt):
             engine.fetch(ENDLESS)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_ctrl_c_stops_a_scan_that_feeds_two_steps():
+    rows = Step("rows", "SELECT md5(range::TEXT) AS text FROM range(10000000000)", Reuse.STREAMED)
+    both = "SELECT min(text) AS text FROM rows UNION ALL SELECT max(text) FROM rows"
+    with connect() as engine:
+        engine.connection.execute("SET threads = 1")
+        threading.Timer(0.3, _thread.interrupt_main).start()
+        with pytest.raises(KeyboardInterrupt):
+            engine.fetch(both, [rows])
 
 
 def test_a_full_spill_disk_is_explained():

@@ -4,6 +4,7 @@ import glob
 import os
 import re
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,7 @@ from clicklift.readers.textfiles import TextFile, by_layout, require_same_column
 # On one or two threads DuckDB groups in one large hash table. From three it works in partitions
 # that fit the processor's cache, which takes a third less time even on two cores.
 _LEAST_THREADS = 3
+_POLL_SECONDS = 0.1
 
 _NATIVE = ("pandas", "pyarrow")
 _UNREADABLE = (duckdb.InvalidInputException, duckdb.IOException, UnicodeDecodeError)
@@ -101,8 +103,19 @@ class Duck(Engine):
             raise _explained(error, self.folder) from error
 
     def _fetch(self, sql: str, steps: Sequence[Step]) -> Fetched:
-        with self.running():
-            return self.connection.execute(_with(sql, steps)).fetchnumpy()
+        """DuckDB sees Ctrl-C only between tasks, and one task can be a whole scan. So the query
+        runs on another thread, while this one stays free to interrupt it.
+        """
+        with self.running(), ThreadPoolExecutor(1) as pool:
+            query = pool.submit(lambda: self.connection.execute(_with(sql, steps)).fetchnumpy())
+            try:
+                while wait([query], _POLL_SECONDS).not_done:
+                    pass
+            finally:
+                while not query.done():
+                    self.connection.interrupt()
+                    wait([query], _POLL_SECONDS)
+            return query.result()
 
     def script(self, sql: str, steps: Sequence[Step] = ()) -> str:
         return ";\n".join(["SET TimeZone = 'UTC'", *self._views.values(), _with(sql, steps)]) + ";"
