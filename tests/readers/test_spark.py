@@ -69,6 +69,12 @@ def test_messy_logs_follow_the_plain_rules(session, seed, tmp_path):
     assert counts.audit.lines == cl.read_events(**paths, **options).audit.lines
 
 
+def test_repeated_ids_in_a_table(session):
+    rows = [("a", 0, 0), ("a", 0, 0), ("b", 1, 0), (r"\N", 1, 0), (r"\N", 1, 1)]
+    counts = cl.read_users(session.createDataFrame(rows, "user_id string, arm int, converted int"))
+    assert counts.audit.total("repeated_ids") == 1
+
+
 def test_times_read_alike(session):
     # Los Angeles has no 02:30 on 8 March, and New York has two 01:30s on 1 November.
     clocks = ["2026-03-08 02:30:00", "2026-11-01 01:30:00", "2026-11-01 00:30:00.5"]
