@@ -1,11 +1,13 @@
 """The `clicklift` command."""
 
+import atexit
 import gc
 import os
 import re
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from cyclopts import App, CycloptsError, Parameter, Token, convert
@@ -98,4 +100,9 @@ def main() -> None:
     gc.set_threshold(100_000)
     # Being told to stop cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    # Taking every module apart would add a tenth to a short run, so only exit handlers run.
+    atexit._run_exitfuncs()
+    with suppress(OSError):
+        sys.stdout.flush()
+    os._exit(status)
