@@ -1,6 +1,7 @@
 """`clicklift analyze` as a command."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -70,3 +71,12 @@ def test_typed_counts_load_no_heavy_library():
     )
     finished = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert (finished.returncode, finished.stderr) == (0, "")
+
+
+def test_a_file_is_written_with_standard_output_closed(tmp_path):
+    finished = subprocess.run(
+        [sys.executable, "-m", "clicklift", "analyze", *TYPED, "-o", tmp_path / "result.json"],
+        preexec_fn=lambda: os.close(1),
+    )
+    assert finished.returncode == 0
+    assert json.loads((tmp_path / "result.json").read_text())["counts"]["clickers"] == 9807

@@ -8,6 +8,7 @@ import signal
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from cyclopts import App, CycloptsError, Parameter, Token, convert
@@ -100,6 +101,8 @@ def main() -> None:
     gc.set_threshold(100_000)
     # Being told to stop cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # A scheduler may start us with standard output closed.
+    sys.stdout = sys.stdout or Path(os.devnull).open("w")  # noqa: SIM115
     status = run(sys.argv[1:])
     # Taking every module apart would add a tenth to a short run, so only exit handlers run.
     atexit._run_exitfuncs()
