@@ -103,8 +103,8 @@ def test_without_pyspark_it_says_what_to_install(monkeypatch):
         cl.read_users("users.csv", engine="spark")
 
 
+@pytest.mark.spark
 def test_without_java_it_says_what_to_install(monkeypatch, tmp_path):
-    pytest.importorskip("pyspark")
     monkeypatch.setenv("JAVA_HOME", str(tmp_path))
     with pytest.raises(cl.ClickliftError, match="Java 17"):
         cl.read_users("users.csv", engine="spark")
