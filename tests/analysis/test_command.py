@@ -80,3 +80,8 @@ def test_a_file_is_written_with_standard_output_closed(tmp_path):
     )
     assert finished.returncode == 0
     assert json.loads((tmp_path / "result.json").read_text())["counts"]["clickers"] == 9807
+
+
+def test_a_mistyped_keyword_suggests_the_option():
+    with pytest.raises(cl.InputError, match="Did you mean 'assume'"):
+        cl.analyze(cl.example("campaign-2"), asume="no-harm")

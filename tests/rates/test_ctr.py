@@ -213,3 +213,8 @@ def test_a_page_says_once_what_was_read():
     for result in rates, rates.forecast(next_impressions=10):
         for text in result.to_html(), str(result), result.to_json():
             assert text.count("Read 2 ads") == 1
+
+
+def test_a_mistyped_prior_suggests_the_name():
+    with pytest.raises(cl.InputError, match="Did you mean 'jeffreys'"):
+        cl.ctr("4/5", prior="jefreys")

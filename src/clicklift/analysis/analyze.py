@@ -1,6 +1,7 @@
 """The main job: from an experiment's data to what its ads caused."""
 
 from collections.abc import Sequence
+from inspect import signature
 from typing import Any
 
 from clicklift.analysis.arms import Arm, arm_results
@@ -14,7 +15,7 @@ from clicklift.analysis.result import Analysis
 from clicklift.analysis.segments import segment_results
 from clicklift.analysis.settings import Settings
 from clicklift.analysis.targeting import targeting_of
-from clicklift.errors import InputError
+from clicklift.errors import InputError, did_you_mean
 from clicklift.health import experiment as health
 from clicklift.health.logs import log_checks
 from clicklift.health.model import assumption_fit
@@ -90,9 +91,10 @@ def analyze(
 
         data = read_users(data, **reading)
     elif reading:
+        name, options = next(iter(reading)), signature(analyze).parameters.keys() - {"reading"}
         raise InputError(
-            f"analyze has no option '{next(iter(reading))}' for Counts. Options for reading, "
-            "such as by, go to read_users or read_events."
+            f"analyze has no option '{name}' for Counts.{did_you_mean(name, options)} "
+            "Options for reading, such as by, go to read_users or read_events."
         )
     return analyze_counts(data, settings)
 

@@ -68,16 +68,18 @@ def counts(
 
     Analysing that table gives the same estimates, so the large data is read only once.
 
-    Example: `clicklift counts --impressions 'imp/*.parquet' --clicks clicks.csv
-    --conversions orders.csv --window 7d -o counts.csv`
+    ```
+    clicklift counts users.parquet --by device -o counts.csv
+    clicklift counts --impressions imp.csv --conversions orders.csv --window 7d -o counts.csv
+    ```
 
     Parameters
     ----------
     tables
         A user table: files, a folder or a pattern.
     output
-        Write the table to a .csv or .parquet file, not to standard output; or the JSON to a
-        .json file. May be repeated.
+        Write the table to a .csv, .csv.gz or .parquet file, not to standard output; or the JSON
+        to a .json file. May be repeated.
     json
         Print the totals, checks, audit and table as JSON.
     show_sql

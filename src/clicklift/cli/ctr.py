@@ -56,7 +56,8 @@ class PriorFlags:
     Parameters
     ----------
     prior
-        The shapes of a Beta, as 0.5,0.5. By default that for one ad, and pooled for several.
+        jeffreys, uniform, pooled, or a Beta's shapes, as 2,98. By default jeffreys for one ad, and
+        pooled for several.
     prior_mean
         The click rate that you expect, as 0.02 for 2%. Goes with --prior-size.
     prior_size

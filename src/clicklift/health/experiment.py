@@ -156,7 +156,8 @@ def balance_before_entry(control: Rate, treatment: Rate) -> Check:
     """Compare conversions before entry, which the campaign cannot have caused."""
     name = "balance_before_entry"
     if not control.events[0] + treatment.events[0]:
-        return Check(name, "not_checked", "No one converted before entry.")
+        message = "There are no conversions from before entry to compare the arms on."
+        return Check(name, "not_checked", message)
     higher = float(prob_higher(treatment, control)[0])
     lean = treatment.observed[0] - control.observed[0]
     # Only a difference that the counts show is evidence, not one that the prior makes.

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, NamedTuple
 
-from clicklift.errors import InputError
+from clicklift.errors import InputError, did_you_mean
 from clicklift.stats.rates.mixture import Mixture
 from clicklift.stats.rates.pooled import pool
 from clicklift.values.arrays import Floats
@@ -41,6 +41,11 @@ def stated_prior(prior: Any, mean: Any, size: Any) -> Prior | None:
         prior = mean * size, (1 - mean) * size
     elif isinstance(prior, str):
         prior = _NAMED.get(prior.strip().casefold(), prior)
+        if isinstance(prior, str) and "," not in prior:
+            raise InputError(
+                f"prior is {prior!r}.{did_you_mean(prior, _NAMED)} "
+                f"Give {', '.join(_NAMED)}, or two numbers, as 2,98."
+            )
     if prior is None:
         return None
     limits = {"low": _SMALLEST_SHAPE, "high": MAX_COUNT}
