@@ -85,13 +85,3 @@ def test_a_file_is_written_with_standard_output_closed(tmp_path):
 def test_a_mistyped_keyword_suggests_the_option():
     with pytest.raises(cl.InputError, match="Did you mean 'assume'"):
         cl.analyze(cl.example("campaign-2"), asume="no-harm")
-
-
-def test_money_says_when_the_spend_may_cover_users_left_out(tmp_path):
-    cl.simulate("logs", output=tmp_path, users=5000, value=80)
-    logs = {name: tmp_path / f"{name}.csv" for name in ("impressions", "conversions")}
-    whole, cut = (cl.read_events(**logs, window=window) for window in (None, "10d"))
-    left_out = whole.treatment_users - cut.treatment_users
-    said = " ".join(str(cl.analyze(cut, spend=100)).split())
-    assert f"leaves out {left_out:,} treated users" in said
-    assert "leaves out" not in str(cl.analyze(whole, spend=100))

@@ -278,3 +278,22 @@ def test_each_day_is_the_sequential_result_as_it_stood(tmp_path):
     (day,) = (day for day in result.daily if day.day == "2026-03-05")
     assert day.converters == then.counts.control_converters + then.counts.treatment_converters
     assert day.lift[1:] == pytest.approx(then.campaign.lift[1:])
+
+
+@pytest.mark.parametrize("ending", ["csv", "parquet"])
+def test_users_with_unfinished_windows_take_their_share_of_the_spend(tmp_path, ending):
+    cl.simulate("logs", output=tmp_path, users=5000, value=80)
+    logs = {name: tmp_path / f"{name}.csv" for name in ("impressions", "conversions")}
+    whole, cut = (cl.read_events(**logs, window=window) for window in (None, "10d"))
+    money = cl.analyze(cut, spend=100).money
+    assert money.spend == pytest.approx(100 * cut.treatment_users / whole.treatment_users)
+    assert money.spend < 90
+    cl.write_counts(cut, tmp_path / f"saved.{ending}")
+    assert cl.analyze(tmp_path / f"saved.{ending}", spend=100).money == money
+
+
+@pytest.mark.parametrize(("shared", "expected"), [(1, "warn"), (20, "fail"), (200, "warn")])
+def test_ids_in_both_arms_of_a_table(shared, expected):
+    arms = {"control": range(1, 201), "treatment": range(201 - shared, 401 - shared)}
+    rows = [{"user_id": x, "arm": arm, "converted": x % 2} for arm in arms for x in arms[arm]]
+    assert status(cl.analyze(table(rows)), "both_arms") == expected

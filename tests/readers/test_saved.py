@@ -77,3 +77,11 @@ def test_a_ramp_makes_no_lift_from_logs_or_from_their_counts(tmp_path):
     )
     assert direct["campaign"]["lift"]["median"] == pytest.approx(0, abs=0.01)
     assert (saved["campaign"], saved["money"]) == (direct["campaign"], direct["money"])
+
+
+def test_a_table_saved_by_the_first_release_opens_whole(data, tmp_path):
+    counts = cl.read_users(data / "counts-0.1.csv")
+    assert (counts.control_converters, counts.treatment_users, counts.clickers) == (10, 1000, 20)
+    assert cl.analyze(counts, spend=100).money.spend == 80
+    cl.write_counts(counts, tmp_path / "again.csv")
+    assert (tmp_path / "again.csv").read_text() == (data / "counts-0.1.csv").read_text()

@@ -118,9 +118,17 @@ def _claim(design: Design, settings: Settings, spend: float) -> ClickAttribution
     )
 
 
+def _paid_for(counts: Counts) -> float:
+    """Count the treated users who entered, also those whom the logs' rules then left out."""
+    cells = counts.cells
+    if cells is None or cells.users_left_out is None:
+        return counts.treatment_users
+    return counts.treatment_users + float(cells.users_left_out[cells.arm > 0].sum())
+
+
 def money_of(counts: Counts, design: Design, campaign: Campaign, settings: Settings) -> Money:
     revenue, draws = _revenue(design, campaign, settings) or (None, None)
-    compared = round(design.experiment.all_treated[0]) / counts.treatment_users
+    compared = round(design.experiment.all_treated[0]) / _paid_for(counts)
     spend = None if settings.spend is None else settings.spend * compared
     margin = settings.margin or 1
     roas = profit = prob_profit = cost = claim = None

@@ -138,7 +138,7 @@ def analyze(
     seed
         The same seed gives the same answer.
     spend
-        What the campaign cost.
+        What the campaign cost in all. Users who are left out take their share with them.
     value
         Revenue per converter. Without it, the data's own order values are used.
     margin

@@ -160,10 +160,31 @@ def _repeated_ids(audit: Audit, counts: Counts) -> list[Check]:
     return [Check("repeated_ids", _status(repeats / rows, warn=0, fail=0.01), message)]
 
 
+def _ids_in_both_arms(audit: Audit, counts: Counts) -> list[Check]:
+    if not (mixed := audit.total("both_arms")):
+        return []
+    rows = counts.control_users + counts.treatment_users
+    message = (
+        f"About {_share(min(mixed, rows), rows, 'rows')} have an id that is in another arm too."
+    )
+    if mixed >= 0.9 * min(counts.control_users, counts.treatment_users):
+        return [
+            Check(
+                "both_arms", "warn", f"{message} That is sound if each arm has its own numbering."
+            )
+        ]
+    status = _status(mixed / rows, warn=0, fail=MOST_IN_BOTH_ARMS)
+    return [Check("both_arms", status, f"{message} List each user once, in their first arm.")]
+
+
 def log_checks(audit: Audit, counts: Counts) -> list[Check]:
-    """Judge what reading the input found. A user table allows only two checks."""
+    """Judge what reading the input found. A user table allows only a few checks."""
     if not audit.logs:
-        return [*_repeated_ids(audit, counts), *_missing_values(audit)]
+        return [
+            *_repeated_ids(audit, counts),
+            *_ids_in_both_arms(audit, counts),
+            *_missing_values(audit),
+        ]
     return [
         _both_arms(audit, counts),
         _attributed_feed(counts),

@@ -9,7 +9,7 @@ from typing import Any, TypedDict
 import numpy as np
 
 from clicklift.errors import InputError
-from clicklift.readers.platforms.ads import AdReport, distinct
+from clicklift.readers.platforms.ads import AdReport, distinct, refuse_overlap
 from clicklift.values.arrays import Floats
 from clicklift.values.options import MAX_COUNT, number, parse_ratio, whole
 
@@ -136,6 +136,8 @@ def _from_reports(sources: Sequence[Any], options: dict[str, Any]) -> AdReport:
     reports = [read_report(source, **options) for source in sources]
     if len(reports) > 1 and not all(report.named for report in reports):
         raise InputError("To add reports together, name the column of ads with --by.")
+    if len(reports) > 1:
+        refuse_overlap(reports)
     return reduce(AdReport.plus, reports)
 
 

@@ -15,7 +15,8 @@ from clicklift.values.arrays import Ints, Texts
 from clicklift.values.cells import MAX_CELLS, MAX_SEGMENTS, Cells
 
 KEYS = ("entry_day", "exposed", "converted_before", "clicked", "converted", "conversion_day")
-SUMS = ("revenue", "revenue_squared", "orders", "orders_squared")
+OUTCOME_SUMS = ("revenue", "revenue_squared", "orders", "orders_squared")
+SUMS = (*OUTCOME_SUMS, "users_left_out")
 _FEWEST_REFUSED = 10  # so many segments of about one user each are ids
 
 

@@ -33,6 +33,7 @@ USUAL = {
     "revenue_squared": ("revenue_squared",),
     "orders": ("orders",),
     "orders_squared": ("orders_squared",),
+    "users_left_out": ("users_left_out",),
 }
 # What a GROUP BY leaves when nobody names its count. Beside an id they mean something else.
 _BARE_COUNT = re.compile(

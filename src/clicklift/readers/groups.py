@@ -148,6 +148,10 @@ def _cells(groups: _Groups, arms: Arms, arm: Ints, users: Ints) -> Cells:
     columns: dict[str, Any] = {part: groups.flag(part, arm) for part in FLAGS if part in keys}
     for part in ("revenue", "orders"):
         columns |= groups.totals(part, users) if part in form.columns else {}
+    if "users_left_out" in form.columns:
+        columns["users_left_out"] = groups.found["users_left_out"].astype(float)
+        if (columns["users_left_out"] < 0).any():
+            raise InputError(f"{groups.table.name}: 'users_left_out' cannot be negative.")
     require_few(groups.count, groups.table.name)
     columns |= {part: groups.days(part) for part in DAYS if part in keys}
     for row in np.flatnonzero(np.isnat(columns.get("entry_day", np.array([], NO_DAY.dtype)))):
@@ -167,20 +171,26 @@ def _cells(groups: _Groups, arms: Arms, arm: Ints, users: Ints) -> Cells:
     return replace(cells, segments=segments)
 
 
-def _repeats(groups: _Groups, arms: Arms) -> AuditLine:
+def _repeats(groups: _Groups, arms: Arms) -> list[AuditLine]:
     form, by_arm = groups.form, [0, 0]
-    if form.id is not None and "users" not in form.columns:
-        rows = int(groups.found["n"].sum())
-        for label, count in repeated_rows(groups.table, form.id, form.columns["arm"], rows).items():
-            if (code := arms.code(label)) is not None:
-                by_arm[code > 0] += count
-    return AuditLine("repeated_ids", "Kept: rows that repeat an id", "users", *by_arm)
+    if form.id is None or "users" in form.columns:
+        return []
+    found = repeated_rows(groups.table, form.id, form.columns["arm"], int(groups.found["n"].sum()))
+    for label, count in found.within.items():
+        if (code := arms.code(label)) is not None:
+            by_arm[code > 0] += count
+    return [
+        AuditLine("repeated_ids", "Kept: rows that repeat an id", "users", *by_arm),
+        AuditLine(
+            "both_arms", "Kept: ids that are in another arm too", "users", 0, 0, found.across
+        ),
+    ]
 
 
 def _lines(groups: _Groups, arms: Arms, cells: Cells, left_out: int) -> tuple[AuditLine, ...]:
     found = groups.found
     lines = [AuditLine("other_arm", "Left out: in no arm that was picked", "users", 0, 0, left_out)]
-    lines.append(_repeats(groups, arms))
+    lines += _repeats(groups, arms)
     if cells.revenue is not None:
         blank = found["revenue_blank"] * cells.converted * cells.users // found["n"]
         description = "Converters with no revenue given, taken as 0"

@@ -28,3 +28,4 @@ class Cells:
     revenue_squared: Floats | None = None
     orders: Floats | None = None
     orders_squared: Floats | None = None
+    users_left_out: Floats | None = None  # entered but not counted; only each arm's sum matters

@@ -274,3 +274,15 @@ def test_utf16_with_no_mark_is_named_as_the_cause(tmp_path):
     (path := tmp_path / "ads.csv").write_text("Ad,Impressions,Clicks\na,120,5\n", "utf-16-le")
     with pytest.raises(cl.InputError, match="UTF-16 with no byte-order mark"):
         cl.read_report(path)
+
+
+@pytest.mark.parametrize(
+    ("second", "refused"), [((3, 500), True), ((3, 640), False), ((5, 500), False)]
+)
+def test_exports_that_repeat_a_day_are_refused(command, tmp_path, second, refused):
+    files = {"a.csv": [(2, 300), (3, 500)], "b.csv": [second, (4, 700)]}
+    for name, days in files.items():
+        rows = [f"2026-03-0{day},kettle,{impressions},5" for day, impressions in days]
+        (tmp_path / name).write_text("\n".join(["Day,Ad,Impressions,Clicks", *rows]))
+    finished = command("ctr", *(tmp_path / name for name in files))
+    assert (finished.status, "count twice" in finished.err) == (2 * refused, refused)

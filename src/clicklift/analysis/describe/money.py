@@ -65,11 +65,6 @@ def _chart(money: Money, revenue: Estimate) -> Chart:
     )
 
 
-def _treated_left_out(result: Analysis) -> int:
-    lines = result.audit.lines if result.audit else ()
-    return sum(line.treatment for line in lines if line.rule in ("unfinished", "born_late"))
-
-
 def money_section(result: Analysis, money: Money) -> Section:
     notes, cost, spend = [], money.cost_per_incremental_converter, result.settings.spend
     if money.incremental_revenue is None:
@@ -90,12 +85,6 @@ def money_section(result: Analysis, money: Money) -> Section:
         notes.append(
             f"Spend is {money.spend / spend:.1%} of the whole: the share of treated users who "
             "could be compared."
-        )
-    if spend and (left_out := _treated_left_out(result)):
-        notes.append(
-            f"The audit leaves out {left_out:,} treated users, and nothing is claimed for them. "
-            "If --spend includes their ads, the return is understated: give the spend on the "
-            f"other {result.counts.treatment_users:,}."
         )
     revenue = money.incremental_revenue
     return Section(

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from clicklift.errors import InputError
-from clicklift.readers.cells import SUMS, derived_segment
+from clicklift.readers.cells import OUTCOME_SUMS, derived_segment
 from clicklift.readers.columns.times import DAY, show_time
 from clicklift.readers.engines.base import Column, Fetched
 from clicklift.readers.headers import quoted
@@ -84,7 +84,9 @@ class Results:
         rows = {n: np.concatenate([self.users[n][self.kept], moved[n], active[n]]) for n in active}
         converted = rows["orders"] > 0
         optional: dict[str, Any] = {
-            name: rows[name].astype(float) for name in SUMS if self.valued or "orders" in name
+            name: rows[name].astype(float)
+            for name in OUTCOME_SUMS
+            if self.valued or "orders" in name
         }
         cells = Cells(
             arm_names=self.reading.arms.names,
@@ -106,6 +108,16 @@ class Results:
             for name, column in segments.items()
         }
         return replace(cells, segments=values)
+
+    def with_users_left_out(self, cells: Cells) -> Cells:
+        """Record who entered and cost money but is not counted, on each arm's first row."""
+        gone = np.isin(self.users["fate"], [Fate.UNFINISHED, Fate.BORN_LATE])
+        if not gone.any():
+            return cells
+        arms, first_rows = np.unique(cells.arm, return_index=True)
+        column = np.zeros(len(cells.arm))
+        column[first_rows] = [self.users["n"][gone & (self.users["arm"] == x)].sum() for x in arms]
+        return replace(cells, users_left_out=column)
 
     def _user_lines(self) -> Iterator[AuditLine]:
         users = self.users

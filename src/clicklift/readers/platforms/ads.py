@@ -12,6 +12,7 @@ from clicklift.values.arrays import Floats, Ints
 from clicklift.values.checks import Check
 
 MAX_ADS = 1_000_000
+_TELLING = 100  # impressions, from which equal figures are no coincidence
 
 
 def counted(number: float, noun: str) -> str:
@@ -63,6 +64,15 @@ class AdReport:
             f"{self.impressions.sum():,} impressions)"
         )
 
+    def figures(self, *, by_day: bool) -> dict[tuple[str, int], tuple[float, ...]]:
+        """Return the clicks and impressions of each ad, or of each ad and day."""
+        totals = np.array([self.clicks, self.impressions], float)
+        whole = Dated(np.arange(len(self)), np.zeros(len(self), np.int64), totals)
+        ad, day, counts = self.dated if self.dated and by_day else whole
+        keys, rows = np.unique([ad, day], axis=1, return_inverse=True)
+        sums = zip(*(np.bincount(rows.ravel(), one).tolist() for one in counts[:2]), strict=True)
+        return {(self.names[a], d): x for (a, d), x in zip(keys.T.tolist(), sums, strict=True)}
+
     def plus(self, later: "AdReport") -> "AdReport":
         """Add later counts by name. Spend and dates are kept only if both sides have them."""
         names = list(dict.fromkeys([*self.names, *later.names]))
@@ -89,3 +99,20 @@ class AdReport:
             date_problem=self.date_problem or later.date_problem,
             checks=tuple(dict.fromkeys(self.checks + later.checks)),
         )
+
+
+def refuse_overlap(reports: Sequence[AdReport]) -> None:
+    """Refuse reports that repeat each other. Another placement would have other figures."""
+    by_day = all(report.dated for report in reports)
+    seen: dict[tuple[str, int], set[tuple[float, ...]]] = {}
+    for position, report in enumerate(reports, 1):
+        found = {key: x for key, x in report.figures(by_day=by_day).items() if x[1] >= _TELLING}
+        shared = [key for key in found if key in seen]
+        same = [key for key in shared if found[key] in seen[key]]
+        if same and 2 * len(same) >= len(shared):
+            raise InputError(
+                f"Report {position} repeats an earlier one's figures, as for {same[0][0]!r}, so "
+                "they would count twice. Export periods that do not overlap."
+            )
+        for key, figures in found.items():
+            seen.setdefault(key, set()).add(figures)
