@@ -114,6 +114,12 @@ def test_a_prior_that_outweighs_the_clickers_warns():
     assert status(cl.analyze(cl.example("campaign-2"), prior=(10, 100_000)), "prior") == "warn"
 
 
+def test_a_prior_may_be_named():
+    assert (
+        cl.analyze(HARMFUL, prior="Uniform").campaign == cl.analyze(HARMFUL, prior=(1, 1)).campaign
+    )
+
+
 def test_one_clicker_does_not_contradict_click_only():
     result = cl.analyze(counts((10**5, 10**6), (10**5, 10**6), (0, 1)), assume="click-only")
     assert status(result, "assumption") == "pass"

@@ -297,3 +297,13 @@ def test_ids_in_both_arms_of_a_table(shared, expected):
     arms = {"control": range(1, 201), "treatment": range(201 - shared, 401 - shared)}
     rows = [{"user_id": x, "arm": arm, "converted": x % 2} for arm in arms for x in arms[arm]]
     assert status(cl.analyze(table(rows)), "both_arms") == expected
+
+
+def test_a_large_loss_is_drawn_at_its_size_over_time():
+    days = [
+        group(arm, x, 10**6, entry_day=day)
+        for day in (FIRST, SECOND)
+        for arm, x in (("control", 20_000), ("treatment", 10_000))
+    ]
+    (chart,) = (one for one in cl.analyze(table(*days)).document().charts() if one.name == "daily")
+    assert chart.curves[0].y == pytest.approx([-0.5, -0.5], abs=0.001)

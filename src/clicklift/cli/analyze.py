@@ -130,7 +130,7 @@ def analyze(
     level
         The level of every interval.
     prior
-        The two shapes of the Beta prior on every rate.
+        The Beta prior on every rate: its two shapes, jeffreys or uniform.
     method
         exact, or gibbs for the paper's Algorithm 1.
     draws

@@ -6,12 +6,20 @@ from clicklift.errors import InputError, did_you_mean
 from clicklift.stats.rates.mixture import Mixture
 from clicklift.stats.rates.pooled import pool
 from clicklift.values.arrays import Floats
-from clicklift.values.options import JEFFREYS, MAX_COUNT, beta_prior, fraction, number, positive
+from clicklift.values.options import (
+    JEFFREYS,
+    MAX_COUNT,
+    NAMED_PRIORS,
+    beta_prior,
+    fraction,
+    number,
+    positive,
+)
 
 PriorSource = Literal["jeffreys", "pooled", "given"]
 
 _SMALLEST_SHAPE = 1e-3  # below it, most of a Beta lies nearer to zero than a float can say
-_NAMED = {"jeffreys": JEFFREYS, "uniform": (1.0, 1.0), "pooled": None}
+_NAMED = {**NAMED_PRIORS, "pooled": None}
 
 
 class Prior(NamedTuple):

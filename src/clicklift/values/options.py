@@ -12,6 +12,7 @@ from clicklift.errors import InputError, did_you_mean
 DEFAULT_LEVEL = 0.9
 DEFAULT_SEED = 0
 JEFFREYS = (0.5, 0.5)
+NAMED_PRIORS = {"jeffreys": JEFFREYS, "uniform": (1.0, 1.0)}
 MAX_COUNT = 10**13
 
 _GROUPED = r"[1-9]\d{0,2}(?:,\d{3})+|\d+(?:_\d+)*"
@@ -78,7 +79,9 @@ def random_seed(value: Any) -> int:
 
 
 def beta_prior(value: Any) -> tuple[float, float]:
-    """Return the two shapes of a Beta prior, from a pair or from the text `A,B`."""
+    """Return the two shapes of a Beta prior, from a pair, a name or the text `A,B`."""
+    if isinstance(value, str) and value.strip().isalpha():
+        return NAMED_PRIORS[choice(value, "prior", NAMED_PRIORS)]
     try:
         alpha, beta = (float(x) for x in (value.split(",") if isinstance(value, str) else value))
     except (TypeError, ValueError):

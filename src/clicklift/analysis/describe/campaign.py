@@ -20,6 +20,7 @@ from clicklift.values.estimates import Estimate, Range
 
 LIFT_AXIS = Axis("Lift in the conversion rate", Unit.LIFT)
 NO_EFFECT = Guide(0, "No effect")
+_DAYS_LISTED = 62
 _SMOOTH = 10  # converters an arm, below which a lift's density is mostly tail
 _STEEPEST = 3.0  # the highest lift that a chart over time shows
 
@@ -235,16 +236,17 @@ def arms_section(arms: Sequence[Arm]) -> Section:
 def _daily_chart(days: Sequence[Day], level: float) -> Chart:
     median, low, high = np.array([day.lift for day in days]).T
     # The first days' bands would flatten the rest.
-    top = max(min(_STEEPEST, 4 * (high[-1] - low[-1])), 1.5 * high[-1] if high[-1] < np.inf else 0)
-    median, low, high = np.clip([median, low, high], -top, top)
+    steep = 1.5 * abs(high[-1] if high[-1] < np.inf else low[-1])
+    top = max(min(_STEEPEST, 4 * (high[-1] - low[-1])), steep)
+    cut = f" The chart stops at {show(top, Unit.LIFT)}." if high.max() > top else ""
+    median, low, high = np.minimum([median, low, high], top)
     dates = np.array([day.day for day in days], dtype="datetime64[D]")
     return CurveChart(
         name="daily",
         title="Lift over time",
         description=(
             f"The cumulative lift, with a {percent(level)} band that may be read on any day. By "
-            f"{days[-1].day} it is {show(days[-1].lift, Unit.LIFT)}. The chart stops at "
-            f"{show(top, Unit.LIFT)}."
+            f"{days[-1].day} it is {show(days[-1].lift, Unit.LIFT)}.{cut}"
         ),
         x=Axis("Day", Unit.DATE),
         y=LIFT_AXIS,
@@ -267,7 +269,9 @@ def daily_section(result: Analysis, days: Sequence[Day]) -> Section:
     sequential = result.settings.sequential
     return Section(
         "Day by day",
-        table=Table("daily", columns, order=np.arange(len(days))[::-1]) if sequential else None,
+        table=Table("daily", columns, np.arange(len(days))[::-1], whole=len(days) <= _DAYS_LISTED)
+        if sequential
+        else None,
         notes=notes,
         charts=[partial(_daily_chart, days, result.settings.level)] if len(days) > 1 else [],
         in_terminal=sequential,
