@@ -9,7 +9,7 @@ from clicklift.errors import InputError
 from clicklift.health import experiment as health
 from clicklift.stats.experiments import Experiments, Rate
 from clicklift.stats.strata import same_split_p_value
-from clicklift.values.arrays import Ints
+from clicklift.values.arrays import Ints, factorize
 from clicklift.values.cells import Cells
 from clicklift.values.checks import Check
 from clicklift.values.counts import Counts
@@ -49,10 +49,7 @@ class Design(NamedTuple):
 
 
 def _segmentation(cells: Cells, by_day: Comparison) -> Segmentation:
-    keys = list(zip(*cells.segments.values(), strict=True))
-    values = sorted(set(keys))
-    positions = {key: position for position, key in enumerate(values)}
-    index = np.fromiter(map(positions.__getitem__, keys), np.int64, len(keys))
+    values, index = factorize(zip(*cells.segments.values(), strict=True))
     return Segmentation(values, index, by_day.split(index))
 
 
@@ -60,8 +57,8 @@ def _within_days(cells: Cells) -> tuple[Comparison, list[Check]]:
     comparison = Comparison.by_entry_day(cells)
     if cells.entry_day is None:
         return comparison, []
-    left_out = comparison.left_out & (cells.users > 0)
-    nothing_left = bool(comparison.left_out.all())
+    left_out = comparison.left_out
+    nothing_left = bool(left_out.all())
     days = [str(day) for day in np.unique(cells.entry_day[left_out])]
     check = health.one_arm_days(days, int(cells.users[left_out].sum()), nothing_left=nothing_left)
     return comparison.pooled() if nothing_left else comparison.without(left_out), [check]

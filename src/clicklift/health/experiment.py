@@ -13,6 +13,7 @@ IMPLAUSIBLE = 0.001  # a sound test fails a check at this p-value once in 1,000 
 FEW_EVENTS = 10
 _DAYS_NAMED = 31
 _THIN = 1.1
+_NEGLIGIBLE_REACH = 0.02  # in the control, as a share of the reach among the treated
 
 
 def split_p_value(treated: int, control: int, planned_share: float) -> float:
@@ -81,12 +82,12 @@ def thin_control(stands_for: float) -> list[Check]:
 
 def reach_is_clear(control: float, treated: float) -> bool:
     """Whether exposure in the control is negligible, or as common as placebo ads would make it."""
-    return control <= 0.02 * treated or control >= 0.8 * treated
+    return control <= _NEGLIGIBLE_REACH * treated or control >= 0.8 * treated
 
 
 def control_exposure(control: float, treated: float) -> Check:
     name = "control_exposure"
-    if control <= 0.02 * treated:
+    if control <= _NEGLIGIBLE_REACH * treated:
         return Check(name, "pass", "The control arm was all but unexposed.")
     found = f"{control:.1%} of the control and {treated:.1%} of the treated are marked as exposed."
     if reach_is_clear(control, treated):

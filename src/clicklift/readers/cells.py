@@ -4,27 +4,19 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from clicklift.errors import InputError
 from clicklift.readers.columns.amounts import steady
 from clicklift.readers.columns.arms import MissingArm
 from clicklift.readers.columns.segments import too_many
 from clicklift.readers.headers import quoted
-from clicklift.values.arrays import Ints, Texts
+from clicklift.values.arrays import Ints, Texts, factorize
 from clicklift.values.cells import MAX_CELLS, MAX_SEGMENTS, Cells
 
 KEYS = ("entry_day", "exposed", "converted_before", "clicked", "converted", "conversion_day")
 OUTCOME_SUMS = ("revenue", "revenue_squared", "orders", "orders_squared")
 SUMS = (*OUTCOME_SUMS, "users_left_out")
 _FEWEST_REFUSED = 10  # so many segments of about one user each are ids
-
-
-def factorize(texts: NDArray[Any]) -> tuple[list[str], Ints]:
-    """Return the distinct texts in order, and each entry's position among them."""
-    entries = texts.tolist()
-    positions = {text: position for position, text in enumerate(sorted(set(entries)))}
-    return list(positions), np.fromiter(map(positions.__getitem__, entries), np.int64, len(entries))
 
 
 def require_few(groups: int, source: str) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clicklift.errors import InputError
-from clicklift.readers.cells import SUMS, derived_segment, factorize, merged, require_few
+from clicklift.readers.cells import SUMS, derived_segment, merged, require_few
 from clicklift.readers.columns.amounts import amount, whole_numbers
 from clicklift.readers.columns.arms import Arms, choose_arms, label_key
 from clicklift.readers.columns.days import NO_DAY, order_of, read_day
@@ -21,7 +21,7 @@ from clicklift.readers.grouping import DAYS, FLAGS, UNSEEN, group_query
 from clicklift.readers.headers import quoted
 from clicklift.readers.repeats import repeated_rows
 from clicklift.readers.tables import Doubt, Table
-from clicklift.values.arrays import Bools, Days, Floats, Ints
+from clicklift.values.arrays import Bools, Days, Floats, Ints, factorize
 from clicklift.values.audit import Audit, AuditLine
 from clicklift.values.cells import Cells
 from clicklift.values.counts import Counts

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from clicklift.values.arrays import Floats
+from clicklift.values.arrays import Floats, blocks
 
 Prior = tuple[float | Floats, float | Floats]
 
@@ -88,8 +88,7 @@ class Experiments(NamedTuple):
 
     def batches(self, draws: int) -> Iterator[Self]:
         """Split into parts whose draws stay in the processor's cache."""
-        step = max(1, 2**16 // draws)
-        return (self.take(slice(start, start + step)) for start in range(0, self.size, step))
+        return map(self.take, blocks(self.size, draws))
 
     def attribution(self, effect: Floats, users: Floats) -> Floats:
         """Return Eq. 3.4: an effect on `users`, as a share of the treated converters.

@@ -1,4 +1,7 @@
-"""Array types."""
+"""Array types, and two ways of splitting an array up."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,3 +11,17 @@ Days = NDArray[np.datetime64]
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Texts = NDArray[np.object_]
+
+_BLOCK = 1 << 16  # array cells worked on at once, to stay in cache
+
+
+def blocks(count: int, cells_each: int) -> Iterator[slice]:
+    step = max(_BLOCK // cells_each, 1)
+    return (slice(start, start + step) for start in range(0, count, step))
+
+
+def factorize(values: NDArray[Any] | Iterable[Any]) -> tuple[list[Any], Ints]:
+    """Return the distinct values in order, and each entry's position among them."""
+    entries = values.tolist() if isinstance(values, np.ndarray) else list(values)
+    positions = {value: position for position, value in enumerate(sorted(set(entries)))}
+    return list(positions), np.fromiter(map(positions.__getitem__, entries), np.int64, len(entries))

@@ -1,26 +1,20 @@
 """Each ad's click rate as a weighted mixture of Betas."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import special
 
 from clicklift.stats.beta import log_density, logit_quantile
-from clicklift.values.arrays import Bools, Floats, Ints
+from clicklift.values.arrays import Bools, Floats, Ints, blocks
 
-_BLOCK = 1 << 16  # array cells worked on at once, to stay in cache
 _NEARLY_NORMAL = 300  # past these shapes, a logit is normal but for its skew
 _TAIL = 1e-13
 _LOGITS = (-700, 36)  # beyond these, expit is 0 or 1
 
 # Takes the positions still open and a point for each; gives the CDF and the density there.
 Distribution = Callable[[Ints, Floats], tuple[Floats, Floats]]
-
-
-def blocks(count: int, cells_each: int) -> Iterator[slice]:
-    step = max(_BLOCK // cells_each, 1)
-    return (slice(start, start + step) for start in range(0, count, step))
 
 
 def normal_rule(nodes: int) -> tuple[Floats, Floats]:
