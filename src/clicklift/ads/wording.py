@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 from typing import Any
 
-from clicklift.ads.findings import Prior, PriorSource
+import numpy as np
+
 from clicklift.ads.items import Items
+from clicklift.ads.result import Prior, PriorSource
 from clicklift.data.checks import Check
 from clicklift.parse.headers import counted
 from clicklift.render.document import Section
 from clicklift.render.units import digits
 
 MOST_INTERVALS = 20
+_MOST_NAMED = 2
 
 
 def _prior_words(prior: Prior | None, source: PriorSource) -> str:
@@ -49,3 +52,14 @@ def facts(period: str | None, ads: Items[Any]) -> list[str]:
 
 def marked(name: str, running: bool | None, fading: bool | None) -> str:
     return f"(stopped) {name}" if running is False else f"(fading) {name}" if fading else name
+
+
+def fading_sentence(ads: Items[Any], best: str | None) -> str:
+    """Name one or two ads, and count more. The tables mark them all."""
+    fading = [ads.names[ad] for ad in np.flatnonzero(ads.where("fading", True)).tolist()]
+    if len(fading) > _MOST_NAMED:
+        return (
+            f" {len(fading):,} ads are fading{', the best among them' if best in fading else ''}."
+        )
+    names = " and ".join(f"“{name}”" for name in fading)
+    return f" {names} {'is' if len(fading) == 1 else 'are'} fading." if fading else ""

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clicklift.data.arrays import Floats, Ints
+from clicklift.data.arrays import Bools, Floats, Ints
 from clicklift.data.checks import Check
 from clicklift.errors import InputError
-from clicklift.parse.headers import fold, listed
+from clicklift.parse.headers import fold, listed, quoted, some_of
 from clicklift.parse.words import is_null
 
 MAX_ADS = 1_000_000
@@ -34,6 +34,11 @@ def kinds_by_ad(kinds: Sequence[str], ad: Ints) -> list[str]:
         if not is_null(kind):
             found[number].update(kind.strip().split(" + "))
     return [" + ".join(sorted(one)) for one in found]
+
+
+def day_names(days: Ints) -> list[str]:
+    """Write dates as such. Small numbers are a report's own day numbers."""
+    return [str(np.datetime64(day, "D") if day > 7000 else day) for day in days.tolist()]
 
 
 class Dated(NamedTuple):
@@ -86,6 +91,22 @@ class AdReport:
             f"AdReport({len(self):,} ads, {self.clicks.sum():,} clicks, "
             f"{self.impressions.sum():,} impressions)"
         )
+
+    @property
+    def period(self) -> str | None:
+        """The first and last date, in words."""
+        if self.dated is None:
+            return None
+        return " to ".join(day_names(np.array([self.dated.day.min(), self.dated.day.max()])))
+
+    def some_names(self, chosen: Bools, *, counts: bool = False) -> str:
+        """Name the first few of the chosen ads in a message."""
+        names = [
+            quoted(self.names[ad])
+            + (f" ({self.clicks[ad]:,}/{self.impressions[ad]:,})" if counts else "")
+            for ad in np.flatnonzero(chosen).tolist()
+        ]
+        return some_of(names, 5)
 
     def figures(self, *, by_day: bool) -> dict[tuple[str, int], tuple[float, ...]]:
         """Return the clicks and impressions of each ad, or of each ad and day."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clicklift.ads.findings import Ad
+from clicklift.ads.ctr.findings import Ad
 from clicklift.ads.items import Items
 from clicklift.data.arrays import Ints
 

@@ -6,32 +6,27 @@ The estimators are imported where they are used, so that a saved result loads wi
 from dataclasses import dataclass
 from typing import Any, Unpack
 
-from clicklift.ads.cost_findings import CostFindings
-from clicklift.ads.cpa_verdict import verdict
-from clicklift.ads.describe_cpa import describe
+from clicklift.ads.cpa.describe import describe
+from clicklift.ads.cpa.findings import CostFindings
+from clicklift.ads.cpa.verdict import verdict
 from clicklift.ads.inputs import gather
 from clicklift.ads.options import CostOptions
+from clicklift.ads.result import AdsResult
 from clicklift.data.history import HistorySource
 from clicklift.data.options import DEFAULT_LEVEL, check_keywords, interval_level, positive
 from clicklift.errors import InputError
 from clicklift.render.document import Document
-from clicklift.render.result import Result
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class Costs(CostFindings, Result):
+class Costs(CostFindings, AdsResult):
     """What `cpa` found. `ads[0]` and `ads["name"]` give one ad, and `now` all that are running."""
 
     kind = "cpa"
-    finite = True
 
     @property
     def verdict(self) -> str:
-        """The answer in words."""
         return verdict(self, self.money_unit)
-
-    def to_dict(self) -> dict[str, Any]:
-        return super().to_dict() | {"verdict": self.verdict}
 
     def document(self) -> Document:
         return describe(self, self.money_unit)
@@ -84,7 +79,7 @@ def cpa(
     >>> [ad.action for ad in cl.cpa(report, target=15).ads]
     ['keep', 'pause']
     """
-    from clicklift.ads.costing import Question, cost_ads
+    from clicklift.ads.cpa.estimate import Question, cost_ads
 
     check_keywords(options, CostOptions)
     if target is not None and target_roas is not None:

@@ -1,15 +1,13 @@
-"""The rates and prices to expect, with drift where the report can show it."""
+"""The price of the impressions that are ordered, with drift where the report can show it."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from clicklift.ads.exports.report import AdReport
-from clicklift.ads.findings import PriceSource
-from clicklift.ads.fit import Fit, rows_by_date
-from clicklift.ads.order import Order
+from clicklift.ads.forecast.findings import PriceSource
+from clicklift.ads.forecast.plan import Order
+from clicklift.ads.models.click_rates import Fit
 from clicklift.data.arrays import Floats
-from clicklift.errors import InputError
 from clicklift.stats.rates.belief import Belief
 from clicklift.stats.rates.drift import Outlook
 from clicklift.stats.rates.history import History, pays_per_impression, price_outlook
@@ -30,18 +28,6 @@ class Prices(NamedTuple):
     def fixed(cls, source: PriceSource, prices: Floats) -> "Prices":
         logs = Belief.certain(np.log(np.maximum(prices, 1e-300)))
         return cls(source, prices, Outlook(logs, Belief.certain(np.zeros(1))))
-
-
-def require_dates(report: AdReport) -> None:
-    if report.date_problem:
-        raise InputError(f"{report.date_problem} A forecast needs the dates to learn drift.")
-
-
-def history_of(fit: Fit) -> History | None:
-    """Return the rows by date of the ads that have an estimate."""
-    require_dates(fit.report)
-    rows = rows_by_date(fit.report, fit.possible)
-    return rows and History.of(rows.ad, rows.day, rows.counts[:3], fit.rates.ads)
 
 
 def _report_averages(fit: Fit, spend: Floats) -> Prices:

@@ -20,11 +20,11 @@ def _volume(given: Any, key: str, names: Sequence[str]) -> Any:
     if isinstance(given, str) and not is_path(given):
         return (parse_number if key == "next_spend" else parse_whole)(given, key)
     if isinstance(given, str | PathLike):
-        from clicklift.ads.plans import read_plan
+        from clicklift.ads.forecast.plan_file import read_plan
 
         return read_plan(given, key, names)
     if key == "next_spend" and is_by_name(given):
-        from clicklift.ads.plans import by_position
+        from clicklift.ads.forecast.plan_file import by_position
 
         return by_position([(str(name), amount) for name, amount in given.items()], names, key)
     return given

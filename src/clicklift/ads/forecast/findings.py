@@ -1,85 +1,15 @@
-"""What `ctr` and `forecast` find, as plain data."""
+"""What `forecast` finds, as plain data."""
 
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, Self
-
-import numpy as np
+from typing import Literal, NamedTuple
 
 from clicklift.ads.items import Items
-from clicklift.data.arrays import Floats
+from clicklift.ads.result import Density, Prior, PriorSource
 from clicklift.data.checks import Check
 from clicklift.data.estimates import Estimate
 
-PriorSource = Literal["jeffreys", "pooled", "given"]
 PriceSource = Literal["cpc", "cpm", "report_cpc", "report_cpm"]
 SpendSource = Literal["total", "each", "last_week"]
-
-
-class Prior(NamedTuple):
-    """The shapes of a Beta."""
-
-    alpha: float
-    beta: float
-
-
-class Density(NamedTuple):
-    """A curve to draw: heights at even steps from `start` to `stop`."""
-
-    start: float
-    stop: float
-    heights: tuple[float, ...]
-
-    @classmethod
-    def of(cls, x: Floats, heights: Floats) -> Self:
-        """Keep five digits of the peak, which is more than a chart can show."""
-        decimals = 4 - int(np.floor(np.log10(max(heights.max(), 1e-300))))
-        return cls(float(x[0]), float(x[-1]), tuple(heights.round(decimals).tolist()))
-
-    def points(self) -> tuple[Floats, Floats]:
-        return np.linspace(self.start, self.stop, len(self.heights)), np.array(self.heights)
-
-
-class Totals(NamedTuple):
-    clicks: int
-    impressions: int
-    spend: float | None
-
-
-class Ad(NamedTuple):
-    """What cannot be estimated is None, and the result's checks say why."""
-
-    name: str
-    clicks: int
-    impressions: int
-    spend: float | None
-    raw_rate: float | None
-    rate: Estimate | None
-    prob_best: float | None
-    expected_loss: float | None  # in click rate, from choosing this ad and not the best
-    prob_beats_baseline: float | None = None
-    # These need a report with dates.
-    running: bool | None = None
-    fading: bool | None = None
-    rate_since: str | None = None  # where the rate has changed, the first date that counts
-
-
-@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class RateFindings:
-    """The fields with defaults are missing from files that release 0.1 saved."""
-
-    level: float
-    prior: Prior | None
-    prior_source: PriorSource
-    totals: Totals
-    best: str | None  # named only where the data separate it from the rest
-    baseline: str | None
-    checks: tuple[Check, ...]
-    ads: Items[Ad]
-    prior_stated: bool | None = None  # if so, it stays when more ads come
-    dated: bool | None = None  # whether the report had dates, from which a forecast learns drift
-    period: str | None = None  # its first and last date
-    prior_density: Density | None = None
-    densities: dict[str, Density] = field(default_factory=dict)  # of the leading ads, by name
 
 
 class AdForecast(NamedTuple):

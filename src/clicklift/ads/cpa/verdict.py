@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from clicklift.ads.cost_findings import AdCost, CostFindings, Group
-from clicklift.ads.ctr_verdict import fading_sentence
+from clicklift.ads.cpa.findings import AdCost, CostFindings, Group
+from clicklift.ads.wording import fading_sentence
 from clicklift.parse.headers import counted
 from clicklift.render.units import Unit, show
 

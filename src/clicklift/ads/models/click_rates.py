@@ -5,18 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from clicklift.ads.exports.report import AdReport, Dated
-from clicklift.ads.findings import Prior
-from clicklift.ads.priors import Fitted, fit_prior
-from clicklift.data.arrays import Bools, Floats, Ints
+from clicklift.ads.models.priors import Fitted, fit_prior
+from clicklift.ads.result import Prior
+from clicklift.data.arrays import Bools, Floats
 from clicklift.data.checks import Check
 from clicklift.errors import InputError
-from clicklift.parse.headers import quoted
 from clicklift.stats.rates.daily import Daily
 from clicklift.stats.rates.mixture import Mixture, matched_shapes
 from clicklift.stats.rates.outliers import Tails
 from clicklift.stats.rates.present import Present, present
-
-_MOST_NAMED = 5
 
 
 class Fit(NamedTuple):
@@ -46,39 +43,17 @@ class Fit(NamedTuple):
         if not self.possible.all():
             message = (
                 "More clicks than impressions, so no estimate or forecast: "
-                f"{name_some(self.report, ~self.possible)}. Its past counts stay in the totals."
+                f"{self.report.some_names(~self.possible, counts=True)}. Its past counts stay in "
+                "the totals."
             )
             found.append(Check("clicks_above_impressions", "warn", message))
         if (unshown := self.possible & ~self.shown).any():
             message = (
-                f"No impressions: {name_some(self.report, unshown, counts=False)}. Such an ad's "
+                f"No impressions: {self.report.some_names(unshown)}. Such an ad's "
                 "rate is the prior's, and it is not ranked."
             )
             found.append(Check("no_impressions", "warn", message))
         return tuple(found)
-
-
-def name_some(report: AdReport, chosen: Bools, *, counts: bool = True) -> str:
-    positions = np.flatnonzero(chosen)
-    names = [
-        f"{quoted(report.names[ad])} ({report.clicks[ad]:,}/{report.impressions[ad]:,})"
-        if counts
-        else quoted(report.names[ad])
-        for ad in positions[:_MOST_NAMED]
-    ]
-    more = len(positions) - _MOST_NAMED
-    return ", ".join(names) + (f" and {more:,} more" if more > 0 else "")
-
-
-def day_names(days: Ints) -> list[str]:
-    """Write dates as such. Small numbers are a report's own day numbers."""
-    return [str(np.datetime64(day, "D") if day > 7000 else day) for day in days.tolist()]
-
-
-def period_of_report(report: AdReport) -> str | None:
-    if report.dated is None:
-        return None
-    return " to ".join(day_names(np.array([report.dated.day.min(), report.dated.day.max()])))
 
 
 def rows_by_date(report: AdReport, possible: Bools) -> Dated | None:
@@ -104,8 +79,8 @@ def fit_rates(report: AdReport, stated: Prior | None) -> Fit:
     shown = possible & (impressions > 0)
     if not possible.all() and (not shown.any() or clicks.sum() > impressions.sum()):
         raise InputError(
-            f"There are more clicks than impressions: {name_some(report, ~possible)}. Are the "
-            "columns swapped? --clicks and --impressions pick them."
+            f"There are more clicks than impressions: {report.some_names(~possible, counts=True)}. "
+            "Are the columns swapped? --clicks and --impressions pick them."
         )
     clicks, impressions, shown = clicks[possible], impressions[possible], shown[possible]
     if now := _now(report, possible):

@@ -2,15 +2,20 @@
 
 import numpy as np
 
-from clicklift.ads.account import Account
-from clicklift.ads.exports.report import AdReport
-from clicklift.ads.findings import AdForecast, Density, ForecastFindings, ForecastTotal
-from clicklift.ads.fit import Fit, period_of_report
+from clicklift.ads.forecast.findings import AdForecast, ForecastFindings, ForecastTotal
+from clicklift.ads.forecast.outcomes import (
+    Outcomes,
+    conversions_of,
+    density,
+    drift_check,
+    require_dates,
+)
+from clicklift.ads.forecast.plan import Order
+from clicklift.ads.forecast.prices import Prices, prices_for
 from clicklift.ads.items import Items, spread_over
+from clicklift.ads.models.click_rates import Fit, rows_by_date
+from clicklift.ads.models.conversions import Account
 from clicklift.ads.options import CountingOptions
-from clicklift.ads.order import Order
-from clicklift.ads.outcomes import Outcomes, conversions_of
-from clicklift.ads.outlook import Prices, history_of, prices_for
 from clicklift.data.arrays import Bools, Floats
 from clicklift.data.checks import Check
 from clicklift.data.estimates import Estimate
@@ -18,12 +23,9 @@ from clicklift.errors import InputError
 from clicklift.stats.quantiles import interval, interval_probabilities
 from clicklift.stats.rates.belief import Belief
 from clicklift.stats.rates.drift import Outlook
-from clicklift.stats.rates.history import rate_outlook
+from clicklift.stats.rates.history import History, rate_outlook
 from clicklift.stats.rates.predictive import click_quantiles, money_intervals
 from clicklift.stats.rates.totals import Basket, draw_totals, for_total
-
-_ENOUGH_PERIODS = 7
-_BINS = 160
 
 
 def _per_ad(clicks: Floats, order: Order, prices: Prices | None, level: float) -> dict[str, Floats]:
@@ -83,38 +85,6 @@ def _total(
     )
 
 
-def drift_check(report: AdReport, period_days: float | None, days: int) -> Check:
-    if period_days is None or report.dated is None:
-        message = (
-            "Drift is left out: this takes rates and prices to stay as they were, so real results "
-            "will miss the intervals more often. A report with a row for each ad and day adds it; "
-            "--by and --date name those columns."
-        )
-        return Check("drift", "warn", message)
-    dates = np.unique(report.dated.day)
-    message = f"Drift is learnt from {len(dates):,} dates, {period_of_report(report)}."
-    if len(dates) < _ENOUGH_PERIODS:
-        message += " That is few, so the intervals also lean on how much ads usually drift."
-    elif days > 2 * (np.ptp(dates) + period_days):
-        message += f" That is short for a forecast of {days} days: it cannot show slower changes."
-    else:
-        return Check("drift", "pass", message)
-    return Check("drift", "warn", message)
-
-
-def density(draws: Floats) -> Density:
-    """Smooth a histogram of the draws. A few possible values stay apart, as peaks."""
-    low, first, third, high = np.quantile(draws, [0.002, 0.25, 0.75, 0.995])
-    span = high - low or abs(high) or 1
-    start = low - span / 20
-    edges = np.linspace(max(start, 0) if low >= 0 else start, high + span / 20, _BINS + 1)
-    few = len(np.unique(draws[:2000])) < 15
-    width = 1 if few else max((third - first) / 8 / (edges[1] - edges[0]), 1.5)
-    kernel = np.exp(-((np.arange(1 - _BINS // 2, _BINS // 2) / width) ** 2) / 2)
-    smoothed = np.convolve(np.histogram(draws, edges, density=True)[0], kernel, "same")
-    return Density.of((edges[:-1] + edges[1:]) / 2, smoothed / kernel.sum())
-
-
 def _running(fit: Fit) -> Bools:
     found = np.ones(len(fit.possible), bool)
     found[fit.possible] = fit.now is None or fit.now.running
@@ -138,9 +108,15 @@ def predict(
     fit: Fit, asked: Order, level: float, seed: int, options: CountingOptions
 ) -> tuple[ForecastFindings, dict[str, Floats]]:
     """Return the figures, and the simulated totals behind them."""
+    require_dates(fit.report)
     running = _running(fit)
     asked = asked._replace(impressions=asked.impressions * (running | (not asked.alike)))
-    order, days, history = asked.of_ads(fit.possible), asked.days, history_of(fit)
+    order, days, rows = (
+        asked.of_ads(fit.possible),
+        asked.days,
+        rows_by_date(fit.report, fit.possible),
+    )
+    history = rows and History.of(rows.ad, rows.day, rows.counts[:3], fit.rates.ads)
     drifting = history and rate_outlook(history, fit.prior.mixture, fit.prior_variances, days)
     if drifting and fit.now:
         drifting = drifting.falling(fit.now.fall, days)
@@ -186,7 +162,7 @@ def predict(
             for key, values in given.items()
             if values is not None
         },
-        period=period_of_report(fit.report),
+        period=fit.report.period,
         densities={key: density(draws[key]) for key in total.charted(source)},
     )
     return findings, draws

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from clicklift.ads.findings import ForecastFindings
+from clicklift.ads.forecast.findings import ForecastFindings
 from clicklift.ads.wording import (
     MOST_INTERVALS,
     facts,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clicklift.ads.exports.report import AdReport
-from clicklift.ads.kinds import Kinds
+from clicklift.ads.models.kinds import Kinds
 from clicklift.ads.options import CountingOptions
 from clicklift.data.arrays import Bools, Floats
 from clicklift.data.checks import Check

@@ -4,10 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from clicklift.ads.findings import Ad, Density, RateFindings, Totals
-from clicklift.ads.fit import Fit, day_names, period_of_report
+from clicklift.ads.ctr.findings import Ad, RateFindings, Totals
+from clicklift.ads.ctr.listing import contenders
+from clicklift.ads.exports.report import day_names
 from clicklift.ads.items import Items, spread_over
-from clicklift.ads.listing import contenders
+from clicklift.ads.models.click_rates import Fit
+from clicklift.ads.result import Density
 from clicklift.data.arrays import Bools, Floats, Ints
 from clicklift.data.checks import Check
 from clicklift.errors import InputError, did_you_mean
@@ -166,7 +168,7 @@ def rank_ads(fit: Fit, baseline: str | int | None, level: float) -> RateFindings
         ads=ads,
         prior_stated=fit.stated is not None,
         dated=report.dated is not None or bool(report.date_problem),
-        period=period_of_report(report),
+        period=report.period,
         prior_density=prior_density,
         densities=densities,
     )

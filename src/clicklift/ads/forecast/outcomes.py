@@ -1,12 +1,14 @@
-"""Forecasts of what a plan brings, for each ad and in total."""
+"""What forecasts from a spend and from impressions share: conversions, drift and curves."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from clicklift.ads.account import Account, converting, lag_checks
-from clicklift.ads.kinds import Kinds
+from clicklift.ads.exports.report import AdReport
+from clicklift.ads.models.conversions import Account, converting, lag_checks
+from clicklift.ads.models.kinds import Kinds
 from clicklift.ads.options import CountingOptions
+from clicklift.ads.result import Density
 from clicklift.data.arrays import Floats
 from clicklift.data.checks import Check
 from clicklift.data.estimates import Estimate
@@ -14,6 +16,9 @@ from clicklift.errors import InputError
 from clicklift.parse.headers import quoted
 from clicklift.stats.quantiles import interval_probabilities
 from clicklift.stats.rates.yields import Yields
+
+_ENOUGH_PERIODS = 7
+_BINS = 160
 
 
 class Outcomes(NamedTuple):
@@ -78,3 +83,40 @@ def conversions_of(
     message = f"Conversions{which} are those that the platform will claim."
     read = Check("conversions", "pass", f"{message} The ads may cause fewer.")
     return found._replace(checks=[read, *kinds.checks, *lag_checks(fitted)])
+
+
+def drift_check(report: AdReport, period_days: float | None, days: int) -> Check:
+    if period_days is None or report.dated is None:
+        message = (
+            "Drift is left out: this takes rates and prices to stay as they were, so real results "
+            "will miss the intervals more often. A report with a row for each ad and day adds it; "
+            "--by and --date name those columns."
+        )
+        return Check("drift", "warn", message)
+    dates = np.unique(report.dated.day)
+    message = f"Drift is learnt from {len(dates):,} dates, {report.period}."
+    if len(dates) < _ENOUGH_PERIODS:
+        message += " That is few, so the intervals also lean on how much ads usually drift."
+    elif days > 2 * (np.ptp(dates) + period_days):
+        message += f" That is short for a forecast of {days} days: it cannot show slower changes."
+    else:
+        return Check("drift", "pass", message)
+    return Check("drift", "warn", message)
+
+
+def density(draws: Floats) -> Density:
+    """Smooth a histogram of the draws. A few possible values stay apart, as peaks."""
+    low, first, third, high = np.quantile(draws, [0.002, 0.25, 0.75, 0.995])
+    span = high - low or abs(high) or 1
+    start = low - span / 20
+    edges = np.linspace(max(start, 0) if low >= 0 else start, high + span / 20, _BINS + 1)
+    few = len(np.unique(draws[:2000])) < 15
+    width = 1 if few else max((third - first) / 8 / (edges[1] - edges[0]), 1.5)
+    kernel = np.exp(-((np.arange(1 - _BINS // 2, _BINS // 2) / width) ** 2) / 2)
+    smoothed = np.convolve(np.histogram(draws, edges, density=True)[0], kernel, "same")
+    return Density.of((edges[:-1] + edges[1:]) / 2, smoothed / kernel.sum())
+
+
+def require_dates(report: AdReport) -> None:
+    if report.date_problem:
+        raise InputError(f"{report.date_problem} A forecast needs the dates to learn drift.")

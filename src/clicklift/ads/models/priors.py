@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from clicklift.ads.findings import Prior, PriorSource
 from clicklift.ads.options import RateOptions
+from clicklift.ads.result import Prior, PriorSource
 from clicklift.data.arrays import Floats
 from clicklift.data.options import (
     JEFFREYS,

@@ -6,12 +6,13 @@ The estimators are imported where they are used, so that a saved result loads wi
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Unpack
 
-from clicklift.ads.describe_forecast import describe, verdict
 from clicklift.ads.exports.report import AdReport
-from clicklift.ads.findings import ForecastFindings, Prior
+from clicklift.ads.forecast.describe import describe, verdict
+from clicklift.ads.forecast.findings import ForecastFindings
+from clicklift.ads.forecast.plan import Order, Spending
 from clicklift.ads.inputs import gather
 from clicklift.ads.options import ForecastOptions, OrderOptions
-from clicklift.ads.order import Order, Spending
+from clicklift.ads.result import AdsResult, Prior
 from clicklift.data.arrays import Floats
 from clicklift.data.options import (
     DEFAULT_LEVEL,
@@ -23,18 +24,16 @@ from clicklift.data.options import (
 from clicklift.data.plain import UNSAVED
 from clicklift.errors import ClickliftError, InputError
 from clicklift.render.document import Document
-from clicklift.render.result import Result
 
 if TYPE_CHECKING:
-    from clicklift.ads.fit import Fit
+    from clicklift.ads.models.click_rates import Fit
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class Forecast(ForecastFindings, Result):
+class Forecast(ForecastFindings, AdsResult):
     """What `forecast` found. `ads[0]` and `ads["name"]` give one ad, and `total` all of them."""
 
     kind = "forecast"
-    finite = True
 
     _draws: dict[str, Floats] | None = field(default=None, metadata=UNSAVED)
 
@@ -49,11 +48,7 @@ class Forecast(ForecastFindings, Result):
 
     @property
     def verdict(self) -> str:
-        """The answer in words."""
         return verdict(self, self.money_unit)
-
-    def to_dict(self) -> dict[str, Any]:
-        return super().to_dict() | {"verdict": self.verdict}
 
     def document(self) -> Document:
         return describe(self, self.money_unit)
@@ -101,7 +96,7 @@ def forecast(
     >>> cl.forecast("20/20000", next_impressions=1000).total.clicks
     Estimate(median=1.0, low=0.0, high=3.0)
     """
-    from clicklift.ads.priors import stated_prior
+    from clicklift.ads.models.priors import stated_prior
 
     check_keywords(options, ForecastOptions)
     stated, report = stated_prior(options), gather(data, options)
@@ -117,9 +112,9 @@ def forecast_from(
     seed: int,
     fit: "Fit | None" = None,
 ) -> Forecast:
-    from clicklift.ads.fit import fit_rates
-    from clicklift.ads.prediction import predict
-    from clicklift.ads.spending import predict_from_spend
+    from clicklift.ads.forecast.by_impressions import predict
+    from clicklift.ads.forecast.by_spend import predict_from_spend
+    from clicklift.ads.models.click_rates import fit_rates
 
     level, seed = interval_level(level), random_seed(seed)
     if options.get("next_impressions") is not None:

@@ -4,9 +4,9 @@ from functools import partial
 
 import numpy as np
 
-from clicklift.ads.cost_findings import AdCost, CostFindings, Group
-from clicklift.ads.cost_tables import largest_first, table_of, unit_of
-from clicklift.ads.cpa_verdict import (
+from clicklift.ads.cpa.findings import AdCost, CostFindings, Group
+from clicklift.ads.cpa.tables import largest_first, table_of, unit_of
+from clicklift.ads.cpa.verdict import (
     judged_key,
     judged_unit,
     outcome,

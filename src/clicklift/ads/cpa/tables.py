@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from clicklift.ads.cost_findings import CostFindings
+from clicklift.ads.cpa.findings import CostFindings
 from clicklift.ads.wording import marked
 from clicklift.data.arrays import Bools, Ints
 from clicklift.render.document import Column, Table

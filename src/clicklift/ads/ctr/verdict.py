@@ -1,16 +1,12 @@
 """What `ctr` found, in a few sentences."""
 
-from typing import Any
-
 import numpy as np
 
-from clicklift.ads.findings import Ad, RateFindings
-from clicklift.ads.items import Items
-from clicklift.ads.listing import by_proof, contenders
+from clicklift.ads.ctr.findings import Ad, RateFindings
+from clicklift.ads.ctr.listing import by_proof, contenders
+from clicklift.ads.wording import fading_sentence
 from clicklift.parse.headers import counted
 from clicklift.render.units import Unit, show
-
-_MOST_NAMED = 2
 
 
 def evidence(ad: Ad) -> str:
@@ -68,17 +64,6 @@ def _contest(result: RateFindings) -> str:
     among = f" of the {rivals.sum():,} running ads" if some_stopped else when
     chance = show(leader.prob_best, Unit.PROBABILITY)
     return f"“{leader.name}” has the best click rate{among}, {rate}, with a chance of {chance}."
-
-
-def fading_sentence(ads: Items[Any], best: str | None) -> str:
-    """Name one or two ads, and count more. The tables mark them all."""
-    fading = [ads.names[ad] for ad in np.flatnonzero(ads.where("fading", True)).tolist()]
-    if len(fading) > _MOST_NAMED:
-        return (
-            f" {len(fading):,} ads are fading{', the best among them' if best in fading else ''}."
-        )
-    names = " and ".join(f"“{name}”" for name in fading)
-    return f" {names} {'is' if len(fading) == 1 else 'are'} fading." if fading else ""
 
 
 def verdict(result: RateFindings) -> str:

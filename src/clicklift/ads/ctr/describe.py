@@ -4,10 +4,11 @@ from functools import partial
 
 import numpy as np
 
-from clicklift.ads.ctr_verdict import evidence, verdict
-from clicklift.ads.findings import Ad, Density, RateFindings
+from clicklift.ads.ctr.findings import Ad, RateFindings
+from clicklift.ads.ctr.listing import by_proof, contenders, listed
+from clicklift.ads.ctr.verdict import evidence, verdict
 from clicklift.ads.items import Items
-from clicklift.ads.listing import by_proof, contenders, listed
+from clicklift.ads.result import Density
 from clicklift.ads.wording import MOST_INTERVALS, facts, marked, method, prior_note, prior_setting
 from clicklift.data.arrays import Ints
 from clicklift.parse.headers import counted

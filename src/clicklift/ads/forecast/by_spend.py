@@ -1,19 +1,20 @@
 """From a plan of spend to the figures of a forecast."""
 
-from functools import partial
-
 import numpy as np
 
-from clicklift.ads.account import Account
 from clicklift.ads.exports.report import AdReport
-from clicklift.ads.findings import AdForecast, ForecastFindings, ForecastTotal
-from clicklift.ads.fit import name_some, period_of_report
+from clicklift.ads.forecast.findings import AdForecast, ForecastFindings, ForecastTotal
+from clicklift.ads.forecast.outcomes import (
+    Outcomes,
+    conversions_of,
+    density,
+    drift_check,
+    require_dates,
+)
+from clicklift.ads.forecast.plan import Spending
 from clicklift.ads.items import Items
+from clicklift.ads.models.conversions import Account
 from clicklift.ads.options import CountingOptions
-from clicklift.ads.order import Spending
-from clicklift.ads.outcomes import Outcomes, conversions_of
-from clicklift.ads.outlook import require_dates
-from clicklift.ads.prediction import density, drift_check
 from clicklift.data.arrays import Bools, Floats
 from clicklift.data.checks import Check
 from clicklift.errors import InputError
@@ -56,8 +57,7 @@ def _reach(account: Account, plan: Floats, days: int) -> tuple[Floats, Bools]:
 
 
 def _plan_checks(account: Account, plan: Floats, unusual: Bools) -> list[Check]:
-    report, running, found = account.report, account.ledger.running, []
-    names = partial(name_some, report, counts=False)
+    names, running, found = account.report.some_names, account.ledger.running, []
     if unusual.any():
         message = (
             f"The plan is far outside what these ads have spent: {names(unusual)}. The forecast "
@@ -154,7 +154,7 @@ def predict_from_spend(
         if values is None
         else {"value_per_click": None if np.ptp(values) else float(values[0])},
         densities={key: density(draws[key]) for key in total.charted(None)},
-        period=period_of_report(report),
+        period=report.period,
         spend_source=given,  # type: ignore[arg-type]
     )
     return findings, draws

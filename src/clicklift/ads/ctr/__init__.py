@@ -6,19 +6,19 @@ The estimators are imported where they are used, so that a saved result loads wi
 from dataclasses import dataclass, field, replace
 from typing import Any, Unpack
 
-from clicklift.ads.ctr_verdict import verdict
-from clicklift.ads.describe_ctr import describe
+from clicklift.ads.ctr.describe import describe
+from clicklift.ads.ctr.findings import RateFindings
+from clicklift.ads.ctr.verdict import verdict
 from clicklift.ads.exports.report import AdReport
-from clicklift.ads.findings import Prior, RateFindings
 from clicklift.ads.forecast import Forecast, forecast_from
 from clicklift.ads.inputs import gather
 from clicklift.ads.options import DataOptions, OrderOptions, RateOptions
+from clicklift.ads.result import AdsResult, Prior
 from clicklift.data.checks import Check
 from clicklift.data.options import DEFAULT_LEVEL, DEFAULT_SEED, check_keywords, interval_level
 from clicklift.data.plain import UNSAVED
 from clicklift.errors import InputError
 from clicklift.render.document import Document
-from clicklift.render.result import Result
 
 # These follow from the counts. The other checks came from reading the report.
 _CHECKS_OF_COUNTS = ("clicks_above_impressions", "no_impressions", "click_count", "dates")
@@ -34,22 +34,17 @@ _DATES_LOST = Check(
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class ClickRates(RateFindings, Result):
+class ClickRates(RateFindings, AdsResult):
     """What `ctr` found. `ads[0]` and `ads["name"]` give one ad."""
 
     kind = "ctr"
-    finite = True
 
     # For `update` and `forecast` alone: it has the rows by date, and saves fitting again.
     _fit: Any = field(default=None, metadata=UNSAVED)
 
     @property
     def verdict(self) -> str:
-        """The answer in words."""
         return verdict(self)
-
-    def to_dict(self) -> dict[str, Any]:
-        return super().to_dict() | {"verdict": self.verdict}
 
     def document(self) -> Document:
         return describe(self, self.money_unit)
@@ -153,7 +148,7 @@ def ctr(
     >>> cl.ctr(["old=100/1000", "new=135/1000"]).best
     'new'
     """
-    from clicklift.ads.priors import stated_prior
+    from clicklift.ads.models.priors import stated_prior
 
     check_keywords(options, RateOptions)
     stated, level = stated_prior(options), interval_level(level)
@@ -165,8 +160,8 @@ def ctr(
 def _estimate(
     report: AdReport, stated: Prior | None, baseline: str | int | None, level: float
 ) -> ClickRates:
-    from clicklift.ads.fit import fit_rates
-    from clicklift.ads.ranking import rank_ads
+    from clicklift.ads.ctr.estimate import rank_ads
+    from clicklift.ads.models.click_rates import fit_rates
 
     fit = fit_rates(report, stated)
     return ClickRates(**vars(rank_ads(fit, baseline, level)), _fit=fit)

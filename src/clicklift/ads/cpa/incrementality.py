@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from scipy import special
 
-from clicklift.ads.cost_findings import Incrementality
+from clicklift.ads.cpa.findings import Incrementality
 from clicklift.ads.inputs import is_path
 from clicklift.data.arrays import Floats
 from clicklift.data.checks import Check

@@ -5,13 +5,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special
 
-from clicklift.ads.account import Account, Converting, as_they_are, converting, lag_checks
-from clicklift.ads.cost_findings import AdCost, CostFindings, CostTotals, Group
-from clicklift.ads.exports.report import AdReport
-from clicklift.ads.fit import day_names, name_some
-from clicklift.ads.incrementality import Claims, read_factor
+from clicklift.ads.cpa.findings import AdCost, CostFindings, CostTotals, Group
+from clicklift.ads.cpa.incrementality import Claims, read_factor
+from clicklift.ads.exports.report import AdReport, day_names
 from clicklift.ads.items import Items
-from clicklift.ads.kinds import Kinds
+from clicklift.ads.models.conversions import (
+    Account,
+    Converting,
+    as_they_are,
+    converting,
+    lag_checks,
+)
+from clicklift.ads.models.kinds import Kinds
 from clicklift.ads.options import CountingOptions
 from clicklift.data.arrays import Bools, Floats
 from clicklift.data.checks import Check
@@ -137,11 +142,11 @@ def _checks(report: AdReport, kinds: Kinds, spend: Floats, conversions: Floats) 
         )
         found.append(Check("conversion_count", "warn", message))
     if (free := (spend == 0) & (conversions > 0)).any():
-        message = f"Conversions but no spend, so no cost: {name_some(report, free, counts=False)}."
+        message = f"Conversions but no spend, so no cost: {report.some_names(free)}."
         found.append(Check("no_spend", "warn", message))
     if (viewed := kinds.counted & (spend > 0) & (conversions > report.clicks)).any():
         message = (
-            f"More conversions than clicks: {name_some(report, viewed, counts=False)}. Views "
+            f"More conversions than clicks: {report.some_names(viewed)}. Views "
             "convert too, and a click can convert twice, so a rate may pass 100%. Costs stand."
         )
         usual = count <= report.clicks[kinds.counted].sum()

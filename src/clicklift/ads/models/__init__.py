@@ -1,0 +1,1 @@
+"""What is fitted to a report, before any question is asked of it."""
