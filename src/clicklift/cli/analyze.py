@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import dataclass
+from importlib import import_module
+from threading import Thread
 from typing import Annotated, Any, cast
 
 from cyclopts import Group, Parameter
@@ -114,6 +116,13 @@ def _spend(typed: tuple[str, ...]) -> float | dict[str, float] | None:
     return {arm: parse_number(amount, f"The spend of '{arm}'") for arm, amount in by_arm.items()}
 
 
+def _import_statistics_meanwhile() -> None:
+    """SciPy and our statistics take a sixth of a second to import, so do that as DuckDB reads."""
+    for name in "numpy.ma", "clicklift.engines.duck":  # first, so that no import is shared
+        import_module(name)
+    Thread(target=import_module, args=["clicklift.lift.findings"]).start()
+
+
 @flags_from(library.analyze, *READING_GROUPS)
 def analyze(
     *tables: str,
@@ -142,6 +151,8 @@ def analyze(
     """
     output.check([*input_files(tables, options), *filter(None, [options.get("history")])])
     data = _data(tables, typed, options)
+    if (tables or "conversions" in options) and not {"engine", "master", "database"} & {*options}:
+        _import_statistics_meanwhile()
     result = library.analyze(data, spend=_spend(spend), **typed.study, **options)
     if show_sql and result.audit:
         show_query(result.audit)

@@ -124,7 +124,7 @@ def main() -> None:
     # Our matrices are small, so BLAS threads would only spin on the engine's cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports make many objects and no garbage; collecting among them slows each start.
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000)
     _defer_numpy_tools()
     # Being told to stop cleans up as Ctrl-C does.
     for name in "SIGTERM", "SIGHUP", "SIGQUIT":
