@@ -11,8 +11,6 @@ from clicklift.data.options import DEFAULT_LEVEL, DEFAULT_SEED, Source, check_ke
 from clicklift.data.plain import plain
 from clicklift.data.totals import ArmTotals
 from clicklift.errors import InputError
-from clicklift.lift.findings import findings
-from clicklift.lift.history import in_history
 from clicklift.lift.lift_study import study_counts
 from clicklift.lift.result import Analysis
 from clicklift.lift.settings import Assume, Method, Settings
@@ -115,8 +113,15 @@ def analyze(
     labels = Labels(title=title, currency=currency)
     data = study_counts(data, treatment, settings.scaled_control, settings.reached)
     counts = _as_counts(data, given)
+    # The statistics load late, so that the command can import them while the engine reads.
+    from clicklift.lift.findings import findings
+
     result = findings(without_handfuls(counts), settings, labels)
-    return replace(result, history=in_history(result, past)) if past else result
+    if not past:
+        return result
+    from clicklift.lift.history import in_history
+
+    return replace(result, history=in_history(result, past))
 
 
 def _as_counts(data: Any, reading: dict[str, Any]) -> Counts:
