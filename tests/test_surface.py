@@ -96,3 +96,15 @@ def test_the_reference_has_every_public_name():
     assert set(re.findall(r"^::: clicklift\.(\w+)", page, re.MULTILINE)) == set(PUBLIC) - {
         "__version__"
     }
+
+
+@pytest.mark.parametrize(
+    ("name", "in_order"),
+    [
+        ("analyze", "--spend --by --output --control --impressions --assume --seed --engine"),
+        ("cpa", "--target --output --sheet"),
+    ],
+)
+def test_help_has_the_usual_flags_first(name, in_order, command):
+    listed = re.findall(r"^│ (--[a-z-]+)", command(name, "--help").out, re.MULTILINE)
+    assert [flag for flag in listed if flag in in_order.split()] == in_order.split()

@@ -6,7 +6,7 @@ from importlib import import_module
 from threading import Thread
 from typing import Annotated, Any, cast
 
-from cyclopts import Group, Parameter
+from cyclopts import Parameter
 
 from clicklift.cli.flags import flags_from
 from clicklift.cli.output import TO_TERMINAL, Output
@@ -19,8 +19,10 @@ from clicklift.lift import examples
 from clicklift.reduce.logs.options import LOG_NAMES
 from clicklift.reduce.read import READING_GROUPS
 
+_Ratio = Annotated[str | None, Parameter(metavar="X/N")]
 
-@Parameter(name="*", group=Group("Typed counts", sort_key=0))
+
+@Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
 class Typed:
     """Counts given on the command line.
@@ -42,12 +44,12 @@ class Typed:
         The treated users whom the ads reached, or converters/users among them.
     """
 
-    example: str | None = None
-    control: str | None = None
-    treatment: str | None = None
-    clickers: str | None = None
-    scaled_control: str | None = None
-    reached: str | None = None
+    example: Annotated[str | None, Parameter(metavar="NAME")] = None
+    control: _Ratio = None
+    treatment: _Ratio = None
+    clickers: _Ratio = None
+    scaled_control: _Ratio = None
+    reached: _Ratio = None
 
     @property
     def given(self) -> bool:
@@ -123,11 +125,23 @@ def _import_statistics_meanwhile() -> None:
     Thread(target=import_module, args=["clicklift.lift.findings"]).start()
 
 
-@flags_from(library.analyze, *READING_GROUPS)
+@flags_from(
+    library.analyze,
+    *READING_GROUPS,
+    first={
+        "Did it pay, and for whom?": "spend cost_per_user value margin by target",
+        "Output": "output show_sql",
+        "If you have counts, not a table": "typed",
+        "If you have logs, not a table": "impressions assignments conversions clicks window",
+        "What did the ads do for clickers?": "assume baseline_ratio",
+        "How was the test run?": "treatment_share sequential planned_days history",
+        "The statistics": "level adjust prior method draws seed",
+    },
+)
 def analyze(
     *tables: str,
     typed: Typed = _NOT_TYPED,
-    spend: Annotated[tuple[str, ...], Parameter(group="Options", show_default=False)] = (),
+    spend: Annotated[tuple[str, ...], Parameter(metavar="NUMBER", show_default=False)] = (),
     show_sql: ShowSql = False,
     output: Output = TO_TERMINAL,
     **options: Any,

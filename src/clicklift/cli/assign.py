@@ -11,20 +11,20 @@ from clicklift.assignment import assign as library
 from clicklift.assignment.hashing import Dialect
 from clicklift.assignment.id_lists import input_files
 from clicklift.cli.flags import flags_from
-from clicklift.cli.output import Currency, Destinations, Switch, Title, data_and_reports, printing
+from clicklift.cli.output import TO_TERMINAL, Output, printing
 from clicklift.errors import InputError
 from clicklift.render.text import clean
 
 
-@flags_from(library.assign)
+@flags_from(
+    library.assign,
+    first={"The split": "salt treatment_share enrolled_share", "Output": "output show_sql engine"},
+)
 def assign(
     *ids: Path,
-    output: Destinations = (),
-    json: Switch = False,
-    show_sql: Annotated[Switch, Parameter(alias="--sql")] = False,
-    engine: Annotated[Dialect, Parameter(group="Output")] = "duckdb",
-    title: Title = None,
-    currency: Currency = None,
+    output: Output = TO_TERMINAL,
+    show_sql: Annotated[bool, Parameter(alias="--sql", show_default=False)] = False,
+    engine: Annotated[Dialect, Parameter(metavar="NAME")] = "duckdb",
     **options: Any,
 ) -> int:
     """Put ids into arms by a salted hash, the same on every machine and in every release.
@@ -40,27 +40,27 @@ def assign(
     ----------
     ids
         CSV, Parquet, JSON Lines or .xlsx files, a pattern, or - for standard input.
-    output
+    output.output
         A .csv, .csv.gz, .tsv or .parquet file for the rows, which otherwise go to standard output.
         A .json, .md, .html, .png or .svg file gets the counts. May be repeated.
-    json
+    output.json
         Print the counts and the SQL as JSON, instead of the rows.
     show_sql
         Print the same rule as an SQL expression, instead of the rows.
     engine
         The engine that --show-sql writes for.
     """
-    if not (ids or show_sql or json):
+    if not (ids or show_sql or output.json):
         raise InputError("Name a file of ids, or ask for the rule alone with --show-sql.")
     if engine != "duckdb" and not show_sql:
         raise InputError("--engine is for --show-sql. To assign in Spark, run that SQL there.")
-    table, summary = data_and_reports(output, json=json, title=title, currency=currency)
+    table, summary = output.apart_from_data()
     summary.check(input_files(ids))
     # Rows pass through a file, so that a fault late in the input prints none of them.
     with TemporaryDirectory(prefix="clicklift-") as folder:
         rows = Path(folder, "arms.csv")
         result = library.assign(ids or None, output=table or (rows if ids else None), **options)
-        if json or (table and not show_sql):
+        if output.json or (table and not show_sql):
             return summary.emit(result)
         summary.save(result)
         with printing():

@@ -7,7 +7,13 @@ from clicklift.cli.output import TO_TERMINAL, Output
 from clicklift.studies import calibrate as library
 
 
-@flags_from(library.calibrate)
+@flags_from(
+    library.calibrate,
+    first={
+        "Your test": "users conversion_rate lift treatment_share click_rate baseline_ratio",
+        "Output": "output",
+    },
+)
 def calibrate(*, output: Output = TO_TERMINAL, **options: Any) -> int:
     """Measure each estimate's bias, coverage and width at your own rates.
 

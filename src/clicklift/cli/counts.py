@@ -2,10 +2,11 @@
 
 import io
 import sys
+from dataclasses import replace
 from typing import Any
 
 from clicklift.cli.flags import flags_from
-from clicklift.cli.output import Currency, Destinations, Output, Switch, Title, printing, status_of
+from clicklift.cli.output import TO_TERMINAL, Output, printing, status_of
 from clicklift.cli.sources import ShowSql, input_files, show_query
 from clicklift.data.audit import Audit
 from clicklift.files import check_destination
@@ -16,15 +17,15 @@ from clicklift.render.text import clean
 from clicklift.sources.writing import table_ending
 
 
-@flags_from(*READING_GROUPS)
+@flags_from(
+    *READING_GROUPS,
+    first={
+        "Output": "output show_sql",
+        "If you have logs, not a table": "impressions assignments conversions clicks window",
+    },
+)
 def counts(
-    *tables: str,
-    output: Destinations = (),
-    json: Switch = False,
-    title: Title = None,
-    currency: Currency = None,
-    show_sql: ShowSql = False,
-    **options: Any,
+    *tables: str, output: Output = TO_TERMINAL, show_sql: ShowSql = False, **options: Any
 ) -> int:
     """Reduce logs or a user table to a small counts table.
 
@@ -39,17 +40,17 @@ def counts(
     ----------
     tables
         A user table: files, a folder or a pattern.
-    output
+    output.output
         Write the table to a .csv, .csv.gz or .parquet file, not to standard output; or the JSON
         to a .json file. May be repeated.
-    json
+    output.json
         Print the totals, checks, audit and table as JSON.
     """
     inputs = input_files(tables, options)
-    reports = tuple(path for path in output if path.suffix.lower() == ".json")
-    summary = Output(json=json, output=reports, title=title, currency=currency)
+    reports = tuple(path for path in output.output if path.suffix.lower() == ".json")
+    summary = replace(output, output=reports)
     summary.check(inputs)
-    files = [path for path in output if path not in reports]
+    files = [path for path in output.output if path not in reports]
     for path in files:
         check_destination(path, inputs)
         table_ending(path)
@@ -62,8 +63,10 @@ def counts(
         print(f"Wrote {clean(path)}", file=sys.stderr)
     checks = tuple(input_checks(audit, found))
     table = SavedTable(table_columns(found))
-    result = Reduced(checks, found.totals, audit, table, title=title, currency=currency)
-    if output or json:
+    result = Reduced(
+        checks, found.totals, audit, table, title=output.title, currency=output.currency
+    )
+    if output.output or output.json:
         return summary.emit(result)
     print(result, file=sys.stderr)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a table is UTF-8 in any locale

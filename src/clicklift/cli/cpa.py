@@ -10,7 +10,17 @@ from clicklift.cli.output import TO_TERMINAL, Output
 from clicklift.errors import InputError
 
 
-@flags_from(library.cpa, ConversionOptions, CountingOptions, DataOptions, ReportOptions)
+@flags_from(
+    library.cpa,
+    ConversionOptions,
+    CountingOptions,
+    DataOptions,
+    ReportOptions,
+    first={
+        "Which ads should I keep?": "target target_roas incrementality by level",
+        "Output": "output",
+    },
+)
 def cpa(*ads: str, output: Output = TO_TERMINAL, **options: Any) -> int:
     """Estimate each ad's cost per conversion and return on spend, and which to keep or pause.
 

@@ -9,7 +9,13 @@ from clicklift.cli.flags import flags_from
 from clicklift.cli.output import TO_TERMINAL, Output
 
 
-@flags_from(library.ctr, RateOptions, DataOptions, ReportOptions)
+@flags_from(
+    library.ctr,
+    RateOptions,
+    DataOptions,
+    ReportOptions,
+    first={"Which ad is best?": "by baseline level", "Output": "output"},
+)
 def ctr(*ads: str, output: Output = TO_TERMINAL, **options: Any) -> int:
     """Estimate each ad's click rate, its chance of being best, and the loss from choosing it.
 

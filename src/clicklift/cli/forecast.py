@@ -24,6 +24,10 @@ from clicklift.cli.output import TO_TERMINAL, Output
     RateOptions,
     DataOptions,
     ReportOptions,
+    first={
+        "What to forecast": "next_spend next_impressions days budget cpc cpm value_per_click",
+        "Output": "output",
+    },
 )
 def forecast(*ads: str, output: Output = TO_TERMINAL, **options: Any) -> int:
     """Forecast what the next spend or impressions will bring, for each ad and in total.

@@ -26,7 +26,17 @@ def _checked(
 
 
 @geo.command(sort_key=0)
-@flags_from(geo_plan, PanelOptions, EngineOptions)
+@flags_from(
+    geo_plan,
+    PanelOptions,
+    EngineOptions,
+    first={
+        "The test": "weeks share never_treat",
+        "What must I spend?": "roas value",
+        "Output": "output",
+        "The statistics": "power level seed",
+    },
+)
 def plan(*tables: str, output: Output = TO_TERMINAL, **options: Any) -> int:
     """Draw the regions to treat, and find the lift that the test can detect.
 
@@ -43,7 +53,17 @@ def plan(*tables: str, output: Output = TO_TERMINAL, **options: Any) -> int:
 
 
 @geo.command(sort_key=1)
-@flags_from(geo_analyze, PanelOptions, EngineOptions)
+@flags_from(
+    geo_analyze,
+    PanelOptions,
+    EngineOptions,
+    first={
+        "The test": "start design treated last_day went_dark",
+        "Did it pay?": "spend value margin",
+        "Output": "output",
+        "The statistics": "level seed",
+    },
+)
 def analyze(*tables: str, output: Output = TO_TERMINAL, **options: Any) -> int:
     """Estimate what ads caused in the regions where they were switched on or off.
 

@@ -6,9 +6,9 @@ import shlex
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Self
 
 from cyclopts import Parameter
 
@@ -20,37 +20,28 @@ from clicklift.render.text import clean
 
 CHECK_FAILED = 1
 
-Destinations = Annotated[
-    tuple[Path, ...], Parameter(alias="-o", group="Output", show_default=False)
-]
-Switch = Annotated[bool, Parameter(group="Output")]
-Title = Annotated[str | None, Parameter(group="Output", help="A name for this result.")]
-Currency = Annotated[
-    str | None, Parameter(group="Output", help="The money's currency, as EUR or $.")
-]
 
-
-@Parameter(name="*", group="Output")
+@Parameter(name="*", show_default=False)
 @dataclass(frozen=True, kw_only=True)
 class Output:
     """Where a result goes.
 
     Parameters
     ----------
-    json
-        Print JSON instead of text.
     output
         Also write a file: .html, .md, .csv, .json, .png or .svg. May be repeated.
+    json
+        Print JSON instead of text.
     title
         A name for this result, shown in every display.
     currency
         The currency that the money is in, as EUR or $. Nothing is converted.
     """
 
+    output: Annotated[tuple[Path, ...], Parameter(alias="-o", metavar="FILE")] = ()
     json: bool = False
-    output: Destinations = ()
-    title: str | None = None
-    currency: str | None = None
+    title: Annotated[str | None, Parameter(metavar="TEXT")] = None
+    currency: Annotated[str | None, Parameter(metavar="TEXT")] = None
 
     def check(self, inputs: Iterable[StrPath] = ()) -> None:
         """Refuse an unusable destination. Call this before any long work."""
@@ -59,6 +50,15 @@ class Output:
         for path in self.output:
             ending_of(path)
             check_destination(path, sources)
+
+    def apart_from_data(self) -> tuple[Path | None, Self]:
+        """Tell the one destination of a command's data from those of its result."""
+        endings = set(ENDINGS) - {".csv"}
+        reports = tuple(path for path in self.output if path.suffix.lower() in endings)
+        data = [path for path in self.output if path not in reports]
+        if len(data) > 1:
+            raise InputError(f"The data go to one place, and -o names {data[0]} and {data[1]}.")
+        return next(iter(data), None), replace(self, output=reports)
 
     def save(self, result: Result) -> None:
         result = result.labelled(title=self.title, currency=self.currency)
@@ -97,17 +97,6 @@ def command_for_reports(arguments: Sequence[str]) -> str:
 
 def status_of(result: Result) -> int:
     return CHECK_FAILED if any(check.status == "fail" for check in result.checks) else 0
-
-
-def data_and_reports(
-    paths: Sequence[Path], *, json: bool, title: str | None = None, currency: str | None = None
-) -> tuple[Path | None, Output]:
-    """Tell the one destination of a command's data from those of its result."""
-    reports = tuple(path for path in paths if path.suffix.lower() in set(ENDINGS) - {".csv"})
-    data = [path for path in paths if path not in reports]
-    if len(data) > 1:
-        raise InputError(f"The data go to one place, and -o names {data[0]} and {data[1]}.")
-    return next(iter(data), None), Output(json=json, output=reports, title=title, currency=currency)
 
 
 @contextmanager

@@ -9,11 +9,21 @@ from clicklift.cli.output import TO_TERMINAL, Output
 from clicklift.planning import plan as library
 
 
-@flags_from(library.plan)
+@flags_from(
+    library.plan,
+    first={
+        "The test": "conversion_rate lift users power treatment_share level",
+        "How long will it take?": "daily_users days sequential",
+        "What will it cost?": "cpm frequency",
+        "What do earlier tests say?": "from_result history variance_ratio",
+        "What can it say of clickers?": "click_rate baseline_ratio",
+        "Output": "output",
+    },
+)
 def plan(
     *,
     from_result: Annotated[
-        str | None, Parameter(["--from", "--from-result"], group="Options")
+        str | None, Parameter(["--from", "--from-result"], metavar="FILE")
     ] = None,
     output: Output = TO_TERMINAL,
     **options: Any,

@@ -1,14 +1,12 @@
 """The `review` command."""
 
 import sys
-from dataclasses import replace
-from pathlib import Path
 from typing import Annotated, Any
 
 from cyclopts import Parameter
 
 from clicklift.cli.flags import flags_from
-from clicklift.cli.output import TO_TERMINAL, Output, data_and_reports
+from clicklift.cli.output import TO_TERMINAL, Output
 from clicklift.cli.sources import input_files
 from clicklift.errors import InputError
 from clicklift.files import check_destination
@@ -17,23 +15,22 @@ from clicklift.history.export import Model, Outcome
 from clicklift.reduce.read import READING_GROUPS
 from clicklift.render.text import clean
 
-_EXPORT = Parameter(group="Media-mix models")
 
-
-def _table_and_reports(output: Output) -> tuple[Path, Output]:
-    table, reports = data_and_reports(output.output, json=output.json)
-    if table is None:
-        raise InputError("--export writes a table. Name it, as -o lift.csv.")
-    return table, replace(output, output=reports.output)
-
-
-@flags_from(library.review, *READING_GROUPS)
+@flags_from(
+    library.review,
+    *READING_GROUPS,
+    first={
+        "The review": "by level",
+        "Output": "output",
+        "For a media-mix model": "export outcome period_days",
+    },
+)
 def review(
     *sources: str,
-    by: Annotated[str | None, Parameter(group="Options")] = None,
-    export: Annotated[Model | None, _EXPORT] = None,
-    outcome: Annotated[Outcome | None, _EXPORT] = None,
-    period_days: Annotated[int | None, _EXPORT] = None,
+    by: str | None = None,
+    export: Annotated[Model | None, Parameter(metavar="MODEL")] = None,
+    outcome: Annotated[Outcome | None, Parameter(metavar="NAME")] = None,
+    period_days: int | None = None,
     output: Output = TO_TERMINAL,
     **options: Any,
 ) -> int:
@@ -61,7 +58,9 @@ def review(
     """
     if export is None and (outcome, period_days) != (None, None):
         raise InputError("--outcome and --period-days are for --export.")
-    table, reports = _table_and_reports(output) if export else (None, output)
+    table, reports = output.apart_from_data() if export else (None, output)
+    if export and table is None:
+        raise InputError("--export writes a table. Name it, as -o lift.csv.")
     reports.check(inputs := input_files(sources, options))
     if table:
         check_destination(table, inputs)

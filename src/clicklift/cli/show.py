@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
+from clicklift.cli.flags import flags_from
 from clicklift.cli.output import TO_TERMINAL, Output
 from clicklift.loading import load
 
 
+@flags_from(first={"Output": "output"})
 def show(file: Path, /, *, output: Output = TO_TERMINAL) -> int:
     """Display a saved result, or convert it. Nothing is estimated again.
 

@@ -13,7 +13,7 @@ from clicklift.reduce.logs.options import LOG_NAMES
 from clicklift.sources.paths import expand
 
 ShowSql = Annotated[
-    bool, Parameter(group="Output", help="Print the query that was run, on standard error.")
+    bool, Parameter(help="Print the query that was run, on standard error.", show_default=False)
 ]
 
 _CONTROL_CODE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")

@@ -7,7 +7,10 @@ from clicklift.cli.output import TO_TERMINAL, Output
 from clicklift.studies import validate as library
 
 
-@flags_from(library.validate)
+@flags_from(
+    library.validate,
+    first={"The study": "experiments users assume level seed", "Output": "output"},
+)
 def validate(*, output: Output = TO_TERMINAL, **options: Any) -> int:
     """Repeat the paper's validation study (its Figure 2), with the truth marked.
 
