@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from clicklift.data.estimates import Estimate
+
 Action = Literal["keep", "stop", "undecided", "invalid"]
 
 
@@ -11,3 +13,7 @@ class Decision(NamedTuple):
     action: Action
     reason: str
     next_step: str = ""  # a sentence too, where the action alone does not say it
+
+
+def scaled(found: Estimate, times: float, less: float = 0) -> Estimate:
+    return Estimate(*(value * times - less for value in found))

@@ -119,7 +119,7 @@ def analyze(
     result = findings(without_handfuls(counts), settings, labels)
     if not past:
         return result
-    from clicklift.lift.history import in_history
+    from clicklift.lift.effect.history import in_history
 
     return replace(result, history=in_history(result, past))
 

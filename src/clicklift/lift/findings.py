@@ -6,11 +6,17 @@ from dataclasses import replace
 from clicklift.data.cells import Cells
 from clicklift.data.checks import Check
 from clicklift.data.counts import Counts
+from clicklift.data.decision import scaled
 from clicklift.data.labels import Labels
-from clicklift.errors import InputError
-from clicklift.lift import checks as health
-from clicklift.lift.arms import arm_results
-from clicklift.lift.campaign import (
+from clicklift.lift.clicks.model import fit
+from clicklift.lift.clicks.ranges import by_clicks, effect_by_ratio
+from clicklift.lift.describe.decision import with_decisions
+from clicklift.lift.describe.verdict import verdict
+from clicklift.lift.design import checks as health
+from clicklift.lift.design.covariate import predictions, usable_covariate, with_default_covariate
+from clicklift.lift.design.experiment import Design, design_of
+from clicklift.lift.effect.arms import arm_results
+from clicklift.lift.effect.campaign import (
     arm_rates,
     look_level,
     on_the_exposed,
@@ -18,55 +24,23 @@ from clicklift.lift.campaign import (
     scope_of,
     whole_campaign,
 )
-from clicklift.lift.clicks import Clicks, effect_by_ratio, split_by_clicks
-from clicklift.lift.covariate import predictions, usable_covariate, with_default_covariate
-from clicklift.lift.daily import day_by_day, todays_look
-from clicklift.lift.deciding import decided
-from clicklift.lift.describe.verdict import verdict
-from clicklift.lift.design import Design, design_of
-from clicklift.lift.looks import course_of, with_looks
-from clicklift.lift.lost_users import lost_shares, split_doubt
-from clicklift.lift.model import fit
-from clicklift.lift.model_checks import assumption_fit
-from clicklift.lift.money import money_of
-from clicklift.lift.outcomes import adjustment_of, outcomes
-from clicklift.lift.parts import Arm
-from clicklift.lift.points import fine_points
+from clicklift.lift.effect.looks import course_of, day_by_day, todays_look, with_looks
+from clicklift.lift.effect.lost_users import lost_shares, split_doubt
+from clicklift.lift.effect.metrics import adjustment_of, outcomes
+from clicklift.lift.effect.revenue import incremental_orders, revenue_of
+from clicklift.lift.effect.segments import segment_results, targeting_of
+from clicklift.lift.lift_study import study_checks
+from clicklift.lift.money.by_part import priced_arms, priced_segments
+from clicklift.lift.money.costs import Costs, costs_of
+from clicklift.lift.money.policy import policy_of
+from clicklift.lift.money.profit import money_against, money_of
+from clicklift.lift.next_test import next_test
+from clicklift.lift.parts.groups import Arm
 from clicklift.lift.result import Analysis
-from clicklift.lift.revenue import incremental_orders, revenue_of
-from clicklift.lift.segments import segment_results
 from clicklift.lift.settings import Settings
-from clicklift.lift.targeting import targeting_of
 from clicklift.reduce.read import input_checks
-from clicklift.stats.assumptions import NoHarm
-from clicklift.stats.posterior import CONTRADICTED, plausibility
 
 _WINDOW_TOTALS = "impressions_in_window", "users_cut_by_window"  # only --window gives these
-
-
-def _by_clicks(
-    counts: Counts, design: Design, unadjusted: Design, settings: Settings
-) -> tuple[Clicks | None, list[Check]]:
-    if counts.clickers is None:
-        if settings.wants_model:
-            raise InputError(
-                "An assumption splits the effect by clicks, and these data have none. Give "
-                "--clickers, a clicked column or --clicks."
-            )
-        return None, []
-    allowed = float(
-        plausibility(design.experiment, NoHarm(), fine_points(settings), settings.prior)[0]
-    )
-    clicks = split_by_clicks(
-        design.experiment,
-        unadjusted.experiment,
-        counts.totals,
-        settings,
-        no_harm=allowed >= CONTRADICTED,
-    )
-    if settings.assume == "no-harm":  # the model's own check says the same
-        return clicks, []
-    return clicks, [assumption_fit("no_harm", "no-harm", allowed, asked_for=False)]
 
 
 def _evidence_checks(
@@ -100,15 +74,17 @@ def findings(counts: Counts, settings: Settings, labels: Labels) -> Analysis:
     settings = with_looks(settings, course)
     table, segmentation, compared = design.comparison, design.segmentation, design.compared
     campaign = whole_campaign(design, settings)
-    clicks, click_checks = _by_clicks(counts, design, unadjusted, settings)
+    clicks, click_checks = by_clicks(counts, design, unadjusted, settings)
     model, model_checks = fit(compared, settings) if settings.wants_model else (None, [])
     level = look_level(design.experiment, settings)
     segments, differ = (
         segment_results(segmentation, settings, level) if segmentation else (None, None)
     )
     arms = arm_results(table, settings)
-    money = money_of(counts, design, campaign, settings)
+    costs = costs_of(table, settings)
+    money = money_of(design, campaign, costs, settings)
     revenue = revenue_of(table, settings, adjust=adjust)
+    split_given = settings.treatment_share is not None
     result = Analysis(
         title=labels.title,
         currency=labels.currency,
@@ -122,6 +98,7 @@ def findings(counts: Counts, settings: Settings, labels: Labels) -> Analysis:
             *covariate_checks,
             *click_checks,
             *model_checks,
+            *study_checks(counts, scaled=bool(settings.scaled_control), split_given=split_given),
         ),
         counts=counts.totals,
         campaign=campaign,
@@ -156,5 +133,29 @@ def findings(counts: Counts, settings: Settings, labels: Labels) -> Analysis:
         and adjustment_of(covariate.name, design, unadjusted, revenue, settings),
         look=todays_look(settings),
     )
-    result = decided(result, counts, design)
+    result = _with_money_by_part(result, design, costs)
+    if not result.failures:
+        result = replace(result, next_test=next_test(result, counts.cells))
+    result = with_decisions(result, result.money_unit)
     return replace(result, verdict=verdict(result), settings=replace(settings, looks=None))
+
+
+def _with_money_by_part(result: Analysis, design: Design, costs: Costs | None) -> Analysis:
+    settings, whole = result.settings, result.money
+    if whole is None and result.revenue:
+        whole = money_against(design, result.campaign, None, settings)
+    if whole is None:
+        return result
+    if costs is None and (revenue := whole.incremental_revenue):
+        result = replace(result, justified_spend=scaled(revenue, settings.margin or 1))
+    if result.arms:
+        result = replace(result, arms=priced_arms(result.arms, design, costs, settings))
+    if not result.segments or not design.segmentation:
+        return result
+    # The segments answer for the same users as the whole does, and so for the same spend.
+    parts = replace(design.segmentation.comparison, in_scope=design.comparison.in_scope)
+    segments, policy = priced_segments(result.segments, parts, whole, costs, settings), None
+    if costs and not result.failures:
+        level = look_level(design.experiment, settings)
+        policy = policy_of(segments, parts, whole, costs, settings, level)
+    return replace(result, segments=segments, policy=policy)

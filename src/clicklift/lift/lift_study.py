@@ -10,8 +10,20 @@ import numpy as np
 
 from clicklift.data import options
 from clicklift.data.cells import Cells, Metric
+from clicklift.data.checks import Check
 from clicklift.data.counts import Counts
 from clicklift.errors import InputError
+
+_MANY_USERS = 10_000  # chance then gives equal arms in under 1% of tests
+_MANY_CONVERTERS = 20
+_SMALL_CONTROL = 4  # times smaller, so that the ads would have cut conversions by 60% or more
+_PEOPLE = Check(
+    "counts_people",
+    "not_checked",
+    "The study's figures are taken as people who converted. If they count purchases, and people "
+    "buy more than once, the intervals are too narrow.",
+)
+
 
 Pair = tuple[float, float]
 
@@ -88,3 +100,30 @@ def study_counts(
         metrics={"converted": Metric(converters.round(6))},
     )
     return Counts.from_cells(cells)
+
+
+def _sign_of_scaling(counts: Counts) -> str | None:
+    """Name what gives away a scaled control among typed counts."""
+    (x0, n0), (x1, n1) = (
+        (counts.control_converters, counts.control_users),
+        (counts.treatment_converters, counts.treatment_users),
+    )
+    # Round sizes were more likely chosen, or made up, than copied from a report.
+    if n0 == n1 >= _MANY_USERS and n0 % 100:
+        return f"Both arms have exactly {n0:,} users."
+    if n1 > _SMALL_CONTROL * n0 and x0 >= _MANY_CONVERTERS and 0.6 < x1 / x0 < 1.6:
+        return "The control is far smaller, and yet has about as many converters."
+    return None
+
+
+def study_checks(counts: Counts, *, scaled: bool, split_given: bool) -> list[Check]:
+    """Say what a study's figures are taken for, or warn where one was typed as plain counts."""
+    if scaled:
+        return [_PEOPLE]
+    if counts.audit or split_given or not (sign := _sign_of_scaling(counts)):
+        return []
+    message = (
+        f"{sign} If the control was scaled up, as in a platform's lift study, this result is "
+        "wrong: give it as --scaled-control, over its real size. If not, give --treatment-share."
+    )
+    return [Check("scaled_control", "warn", message)]

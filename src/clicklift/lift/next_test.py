@@ -7,9 +7,9 @@ from scipy import special
 
 from clicklift.data.cells import Cells
 from clicklift.lift import rule
-from clicklift.lift.advice import NextTest
 from clicklift.lift.figures import Figures
-from clicklift.stats.settling import times_as_large
+from clicklift.lift.parts.money import NextTest
+from clicklift.stats.power import times_as_large
 
 _CHANCE = 0.8
 _MORE_DATA_HELP = "wide", "one_converter", "one_user"

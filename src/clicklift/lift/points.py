@@ -1,7 +1,10 @@
-"""How many draws each kind of figure gets."""
+"""How many draws each kind of figure gets, and the estimate in a row of their quantiles."""
 
+import math
 from functools import lru_cache
 
+from clicklift.data.arrays import Floats
+from clicklift.data.estimates import Estimate, Range
 from clicklift.lift.settings import Settings
 from clicklift.stats.points import Points
 
@@ -26,3 +29,16 @@ def points_for_many(settings: Settings, experiments: int) -> Points:
     """For many segments or days at once, so that their cost grows less than their number."""
     size = max(settings.draws // max(experiments, 1), settings.draws // 32, _fewest(settings) // 2)
     return Points(size, settings.seed)
+
+
+def estimate(row: Floats) -> Estimate:
+    return Estimate(*row.ravel().tolist())
+
+
+def if_defined(row: Floats) -> Estimate | None:
+    found = estimate(row)
+    return None if math.isnan(found.low) else found
+
+
+def bounds(row: Floats) -> Range:
+    return Range(*row.ravel().tolist())

@@ -33,7 +33,7 @@ class Analysis(Figures, Result):
 
         With an assumption, every quantity is under it, the campaign's too.
         """
-        from clicklift.lift.draws import joint_draws
+        from clicklift.lift.clicks.draws import joint_draws
 
         return joint_draws(self)
 

@@ -11,7 +11,9 @@ from clicklift.data.estimates import Estimate
 from clicklift.data.margins import needs_margin
 from clicklift.data.totals import ArmTotals
 from clicklift.lift.figures import Figures
-from clicklift.lift.parts import Arm, Campaign, Money, Segment
+from clicklift.lift.parts.effect import Campaign
+from clicklift.lift.parts.groups import Arm, Segment
+from clicklift.lift.parts.money import Money
 
 Question = Literal["profit", "revenue", "converters"]
 Doubt = Literal[
@@ -122,10 +124,6 @@ def _room(one: Subject, side: int) -> float:
     return near / margin * widths[0] / widths[1]
 
 
-def _warns(result: Figures, name: str) -> bool:
-    return any((check.name, check.status) == (name, "warn") for check in result.checks)
-
-
 def _weak_point(result: Figures, one: Subject, side: int) -> Doubt | None:
     """Name what could carry the interval back to zero."""
     counts, room = one.counts, _room(one, side)
@@ -135,9 +133,9 @@ def _weak_point(result: Figures, one: Subject, side: int) -> Doubt | None:
         return one.doubted
     # A control of 5%, scaled up to match, makes an interval about a third of its true width.
     fragile = for_each > 1 or room <= one.converters.high - one.converters.low
-    if fragile and _warns(result, "scaled_control"):
+    if fragile and result.warns("scaled_control"):
         return "scaled"
-    if _warns(result, "covariate"):
+    if result.warns("covariate"):
         return "unlike"
     lost = result.lost_shares[side > 0] if result.lost_shares else 0
     if room <= lost * counts.control_converters * for_each:
@@ -163,8 +161,7 @@ def _weak_point(result: Figures, one: Subject, side: int) -> Doubt | None:
 
 def unfinished(result: Figures) -> bool:
     """Whether purchases still to come, or only brought forward, could turn the result."""
-    ended = result.look and result.look.day >= result.look.planned_days
-    return result.settings.sequential and not (result.finished_windows or ended)
+    return result.running and not result.finished_windows
 
 
 def _unpriced(result: Figures, one: Subject) -> Doubt | None:
@@ -206,7 +203,7 @@ def policy_is_proven(result: Figures) -> bool:
     return not (
         unfinished(result)
         or result.split_doubt
-        or _warns(result, "covariate")
+        or result.warns("covariate")
         or lucky > policy.profit.low
         or (money.ignored_value_change or 0) < 0
         or (thin and result.settings.margin is result.settings.value is None)

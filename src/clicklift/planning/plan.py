@@ -19,16 +19,13 @@ from clicklift.data.options import (
 from clicklift.data.plain import plain
 from clicklift.errors import InputError
 from clicklift.planning.assurance import assurance
-from clicklift.planning.clicker_outlook import ClickerOutlook
-from clicklift.planning.earlier import read_earlier
-from clicklift.planning.expected_counts import clicker_outlook
+from clicklift.planning.clickers import clickers_of
+from clicklift.planning.from_result import read_earlier, settlement, users_to_settle
 from clicklift.planning.result import USUAL_POWER, Cost, Plan, PowerAt
-from clicklift.planning.settling import settlement, users_to_settle
-from clicklift.planning.sizing import Sizing
-from clicklift.planning.solving import possible_power, solve, users_given
+from clicklift.planning.sizing import Sizing, possible_power, solve, users_given
 from clicklift.render.result import Result
 from clicklift.render.units import Unit, percent, show
-from clicklift.stats.world import World, split_users, usual_baseline_ratio
+from clicklift.stats.world import split_users
 
 _MOST_LOOKS = 1_000  # as in analyze
 _USUAL: dict[str, Any] = {"treatment_share": 0.5, "level": DEFAULT_LEVEL}
@@ -155,7 +152,7 @@ def plan(
         variance_ratio=sizing.variance_ratio,
         settlement=settles,
         cost=None if cpm is None else _cost(control, treated, cpm, frequency),
-        clickers=_clickers(sizing, users, lift, click_rate, baseline_ratio),
+        clickers=clickers_of(sizing, users, lift, click_rate, baseline_ratio),
         assurance=chance,
         history=past,
         checks=() if settles else _checks(sizing, lift, power, solved_for),
@@ -204,21 +201,6 @@ def _cost(control: int, treated: int, cpm: float, frequency: float | None) -> Co
     frequency = 1.0 if frequency is None else positive(frequency, "frequency")
     per_user = number(cpm, "cpm", low=0) * frequency / 1000
     return Cost(treated * per_user, control * per_user, (treated + control) * per_user, frequency)
-
-
-def _clickers(
-    sizing: Sizing, users: int, lift: float, click_rate: float | None, ratio: float | None
-) -> ClickerOutlook | None:
-    if click_rate is None:
-        return None
-    rate = sizing.conversion_rate
-    world = World.from_lifts(
-        conversion_rate=rate,
-        click_rate=fraction(click_rate, "click_rate"),
-        baseline_ratio=usual_baseline_ratio(rate * max(1 + lift, 1)) if ratio is None else ratio,
-        lift=lift,
-    )
-    return clicker_outlook(world, *split_users(users, sizing.treatment_share), sizing.level)
 
 
 def _checks(sizing: Sizing, lift: float, power: float, solved_for: str) -> tuple[Check, ...]:

@@ -10,8 +10,7 @@ from clicklift.data.arrays import Floats
 from clicklift.data.checks import Check
 from clicklift.data.estimates import Estimate
 from clicklift.data.plain import MAY_BE_NULL
-from clicklift.planning.clicker_outlook import ClickerOutlook
-from clicklift.planning.settlement import Settlement
+from clicklift.planning.parts import ClickerOutlook, Settlement
 from clicklift.render.charts import Axis, Curve, CurveChart, Guide, Interval, IntervalChart, Point
 from clicklift.render.document import Document, Row, Section
 from clicklift.render.result import Result

@@ -1,18 +1,46 @@
-"""The tie between a test's users, its lift and its power."""
+"""The tie between a test's users, its lift and its power, and finding any one of them."""
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
 from scipy.special import ndtr, ndtri
 
-from clicklift.data.options import MAX_COUNT
+from clicklift.data.arrays import Floats
+from clicklift.data.options import MAX_COUNT, fraction, number, whole
 from clicklift.errors import InputError
-from clicklift.planning.daily_looks import price_of_looks, with_looks
+from clicklift.planning.result import USUAL_POWER, Sought
+from clicklift.render.units import percent
+from clicklift.stats.planned import boundaries, chance_of_crossing
 from clicklift.stats.power import detection_chance
 from clicklift.stats.world import split_users
 
+_KNOTS = np.array([-2, 0, 1, 2, 3, 4, 5.5])  # the last look's expected z
 _MANY_CONVERTERS = 50
+
+
+@lru_cache(maxsize=8)
+def _scores(days: int, level: float) -> Floats:
+    """Return power's normal score at each knot, between which it is nearly a line."""
+    elapsed = np.arange(1, days + 1) / days
+    z = boundaries(elapsed, elapsed, level)
+    powers = [chance_of_crossing(z, elapsed, float(knot)) for knot in _KNOTS]
+    return np.asarray(ndtri(np.clip(powers, 1e-12, 1 - 1e-12)))
+
+
+def _with_looks(power: float, days: int, level: float) -> float:
+    """Turn the power of one look at the end into that of daily looks."""
+    last = float(ndtri(np.clip(power, 1e-12, 1 - 1e-12)))
+    lost = _KNOTS - ndtri((1 + level) / 2) - _scores(days, level)
+    return float(ndtr(last - np.interp(last + ndtri((1 + level) / 2), _KNOTS, lost)))
+
+
+def _price_of_looks(days: int, level: float) -> float:
+    """Return the users needed for 80% power, over those that one look needs."""
+    needed = np.interp(ndtri(0.8), _scores(days, level), _KNOTS)
+    return float(needed / (ndtri((1 + level) / 2) + ndtri(0.8))) ** 2
 
 
 class Sizing(NamedTuple):
@@ -26,14 +54,14 @@ class Sizing(NamedTuple):
 
     @property
     def price_of_looks(self) -> float:
-        return price_of_looks(self.looks, self.level) if self.looks else 1
+        return _price_of_looks(self.looks, self.level) if self.looks else 1
 
     def arms(self, users: int) -> tuple[int, int]:
         """Return the users whom the control and the treated arm are worth, once adjusted."""
         return split_users(round(users / self.variance_ratio), self.treatment_share)
 
     def _looking(self, power: float) -> float:
-        return with_looks(power, self.looks, self.level) if self.looks else power
+        return _with_looks(power, self.looks, self.level) if self.looks else power
 
     def power(self, users: int, lift: float) -> float:
         (control, treated), rate = self.arms(users), self.conversion_rate
@@ -112,3 +140,55 @@ def _least(
     while too_few < (middle := tidy(math.sqrt(too_few * enough))) < enough:
         too_few, enough = (too_few, middle) if suffices(middle) else (middle, enough)
     return enough
+
+
+def users_given(users: int | None, days: int | None, daily_users: float | None) -> int | None:
+    if days is not None and daily_users is not None:
+        if users is not None:
+            raise InputError("users and days both set the test's size. Leave one out.")
+        return whole(whole(days, "days", low=1) * daily_users // 1, "days × daily_users", low=2)
+    return None if users is None else whole(users, "users", low=2)
+
+
+def solve(
+    sizing: Sizing, users: int | None, lift: float | None, power: float | None
+) -> tuple[Sought, int, float]:
+    """Return what was sought, the users and the lift."""
+    if users is not None and lift is not None:
+        if power is not None:
+            raise InputError(
+                "users, lift and power are all given, and any two decide the third. "
+                "Leave out the one that you want to find."
+            )
+        return "power", users, _possible_lift(lift, sizing.conversion_rate)
+    power = possible_power(USUAL_POWER if power is None else power, sizing.level)
+    if lift is not None:
+        lift = _possible_lift(lift, sizing.conversion_rate)
+        return "users", sizing.users_for(lift, power), lift
+    if users is not None:
+        return "lift", users, sizing.lift_for(users, power)
+    raise InputError("Give lift to find the users, users to find the lift, or both for the power.")
+
+
+def _possible_lift(lift: float, rate: float) -> float:
+    if number(lift, "lift") == 0:
+        raise InputError(
+            "lift is 0, and no test can detect no change. Give the smallest lift that would "
+            "matter, as 0.1 for +10%."
+        )
+    if not 0 <= (lifted := rate * (1 + float(lift))) <= 1:
+        raise InputError(
+            f"A lift of {lift} takes the conversion rate from {rate:g} to {lifted:g}, and a rate "
+            "lies between 0 and 1. Give the lift as a fraction, as 0.1 for +10%."
+        )
+    return float(lift)
+
+
+def possible_power(power: float, level: float) -> float:
+    by_chance = (1 - level) / 2
+    if fraction(power, "power") <= by_chance + 1e-9:
+        raise InputError(
+            f"power is {power}, and {percent(by_chance)} of tests show a gain by chance alone. "
+            "Ask for more, as 0.8."
+        )
+    return number(power, "power", high=0.9999)

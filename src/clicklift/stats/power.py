@@ -1,6 +1,7 @@
-"""The chance that the two-arm Jeffreys interval leaves out zero, summed over outcomes."""
+"""The chance that a test detects a given lift, or settles what an earlier test left open."""
 
 import numpy as np
+from scipy import special
 from scipy.special import betainc, ndtri
 
 from clicklift.data.arrays import Bools, Floats
@@ -10,10 +11,11 @@ from clicklift.stats.experiments import Rate
 # Up to about 400 expected converters each count has its own bin, and the sum is exact.
 _BINS = 256
 _STANDARD_DEVIATIONS = 6
+_LOG_TIMES = np.linspace(-6, 20, 261)
 
 
 def detection_chance(n0: int, p0: float, n1: int, p1: float, level: float) -> float:
-    """Return the chance that the interval for p1 - p0 lies wholly on the true side of zero."""
+    """Sum, over outcomes, the chance that the Jeffreys interval is on the true side of zero."""
     if p1 < p0:
         n0, p0, n1, p1 = n1, p1, n0, p0
     first, last = _likely_counts(n0, p0)
@@ -75,3 +77,19 @@ def _at_least(counts: Floats, users: int, rate: float) -> Floats:
     inside = counts.clip(1, users)
     tails = betainc(inside, users - inside + 1, rate)
     return np.where(counts < 1, 1.0, np.where(counts > users, 0.0, tails))
+
+
+def settling_chances(score: float, times: Floats, level: float) -> tuple[Floats, Floats]:
+    """Return the chances that the new interval lies above break-even, and below it.
+
+    The open figure is normal, `score` standard errors from break-even. A new test `times` as large
+    is judged alone: adding it to the first, which was seen to fall short, would be a second look.
+    """
+    needed, spread = special.ndtri((1 + level) / 2) / np.sqrt(times), np.sqrt(1 + 1 / times)
+    return special.ndtr((score - needed) / spread), special.ndtr((-score - needed) / spread)
+
+
+def times_as_large(score: float, chance: float, level: float) -> float:
+    """Return the size that settles it with this chance, over all that the figure may be."""
+    above, below = settling_chances(score, np.exp(_LOG_TIMES), level)
+    return float(np.exp(np.interp(chance, above + below, _LOG_TIMES)))

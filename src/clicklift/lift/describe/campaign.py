@@ -11,7 +11,7 @@ from clicklift.data.estimates import Estimate, Range
 from clicklift.data.totals import ArmTotals
 from clicklift.lift.describe.verdict import conditions
 from clicklift.lift.figures import Figures
-from clicklift.lift.parts import Campaign, Exposed
+from clicklift.lift.parts.effect import Campaign, Exposed
 from clicklift.render.charts import Axis, Chart, Curve, CurveChart, Guide, Interval, IntervalChart
 from clicklift.render.document import Row, Section
 from clicklift.render.units import Unit, show

@@ -7,7 +7,7 @@ import numpy as np
 
 from clicklift.lift.describe.campaign import LIFT_AXIS, NO_EFFECT
 from clicklift.lift.figures import Figures
-from clicklift.lift.parts import Day
+from clicklift.lift.parts.effect import Day
 from clicklift.render.charts import Axis, Chart, Curve, CurveChart
 from clicklift.render.document import Column, Section, Table
 from clicklift.render.units import Unit, show

@@ -8,7 +8,6 @@ from clicklift.data.decision import Decision
 from clicklift.data.estimates import Estimate
 from clicklift.lift import rule
 from clicklift.lift.describe.next_step import next_step, rough
-from clicklift.lift.describe.verdict import grave_failures
 from clicklift.lift.figures import Figures
 from clicklift.lift.rule import Doubt, Ruling, Subject
 from clicklift.render.units import Unit, show, word
@@ -145,7 +144,7 @@ def _decision(
 
 def with_decisions(result: _Result, unit: Unit) -> _Result:
     """Decide for the campaign, each arm and each segment, with money in this unit."""
-    invalid = _INVALID if grave_failures(result) else None
+    invalid = _INVALID if result.failures else None
 
     def decide(one: Subject | None, who: str, *, part: bool) -> Decision:
         return invalid or _decision(result, one, who, unit, part=part)

@@ -4,7 +4,7 @@ import math
 
 from clicklift.lift.describe.clicks import shown
 from clicklift.lift.figures import Figures
-from clicklift.lift.parts import Effects, Model
+from clicklift.lift.parts.clicks import Effects, Model
 from clicklift.render.document import Column, Row, Section, Table
 from clicklift.render.units import Unit, show
 

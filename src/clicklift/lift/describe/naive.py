@@ -7,7 +7,8 @@ from clicklift.data.estimates import Estimate, Range
 from clicklift.lift.describe.campaign import NO_EFFECT
 from clicklift.lift.describe.clicks import shown, under
 from clicklift.lift.figures import Figures
-from clicklift.lift.parts import Clickers, Difference, Money, Naive
+from clicklift.lift.parts.clicks import Clickers, Difference, Naive
+from clicklift.lift.parts.money import Money
 from clicklift.render.charts import Axis, Chart, Interval, IntervalChart, Role
 from clicklift.render.document import Row, Section
 from clicklift.render.units import Unit, show

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from clicklift.lift import rule
-from clicklift.lift.advice import NextTest, Policy
 from clicklift.lift.figures import Figures
+from clicklift.lift.parts.groups import Policy
+from clicklift.lift.parts.money import NextTest
 from clicklift.render.units import Unit, show
 
 _NAMED = 4
@@ -109,15 +110,14 @@ def next_step(result: Figures, unit: Unit) -> str:
     whole = rule.whole_of(result)
     action, doubt = rule.rule(result, whole)
     steps, look = list(_parts(result, unit)), result.look
-    running = result.settings.sequential and not (look and look.day >= look.planned_days)
-    if running and action != "undecided":
+    if result.running and action != "undecided":
         steps.append("You may end the test now.")
     if doubt in _TO_SETTLE:
         steps.append(_TO_SETTLE[doubt])
-    elif running and look and doubt:
+    elif result.running and look and doubt:
         steps.append(f"Let the test run to its planned end, on day {look.planned_days}.")
     elif result.next_test and not _settled_by_parts(result):
-        if running:
+        if result.running:
             steps.append("This test may run on, since it allows for daily looks.")
         if whole.spend and whole.revenue is None:
             steps.append("Add what a converter is worth: that may decide it.")

@@ -3,22 +3,22 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from clicklift.lift.describe import campaign, first_screen
-from clicklift.lift.describe.arms import arms_section
 from clicklift.lift.describe.audit import audit_sections
-from clicklift.lift.describe.cautions import cautions
-from clicklift.lift.describe.clicker_question import clicker_section
-from clicklift.lift.describe.clicks import ranges_section
+from clicklift.lift.describe.campaign import (
+    campaign_section,
+    counted_section,
+    effect_section,
+    exposed_section,
+)
+from clicklift.lift.describe.clicks import clicker_section, ranges_section
 from clicklift.lift.describe.daily import daily_sections
-from clicklift.lift.describe.history import history_section
+from clicklift.lift.describe.evidence import adjustment_section, history_section, metrics_section
+from clicklift.lift.describe.first_screen import cautions, facts, headline
+from clicklift.lift.describe.groups import arms_section, segments_section, targeting_section
 from clicklift.lift.describe.model import model_section
-from clicklift.lift.describe.money import money_section
+from clicklift.lift.describe.money import money_section, payback_sections
 from clicklift.lift.describe.naive import naive_section
-from clicklift.lift.describe.outcomes import adjustment_section, metrics_section
-from clicklift.lift.describe.payback import payback_sections
 from clicklift.lift.describe.revenue import revenue_section
-from clicklift.lift.describe.segments import segments_section, targeting_section
-from clicklift.lift.describe.verdict import grave_failures
 from clicklift.lift.figures import Figures
 from clicklift.render.document import Document, Section
 from clicklift.render.units import Unit
@@ -49,8 +49,8 @@ def _click_details(result: Figures, unit: Unit) -> Iterator[Section]:
 
 
 def _effect(result: Figures) -> Iterator[Section]:
-    yield campaign.effect_section(result)
-    yield campaign.campaign_section(result)
+    yield effect_section(result)
+    yield campaign_section(result)
     if result.metrics and len(result.metrics) > 1:
         yield metrics_section(result.metrics)
 
@@ -78,7 +78,7 @@ def _findings(result: Figures, unit: Unit) -> Iterator[Section]:
     if result.targeting:
         yield replace(targeting_section(result.targeting), folded=result.policy is not None)
     if result.exposed:
-        yield campaign.exposed_section(result.exposed)
+        yield exposed_section(result.exposed)
     yield from _click_details(result, unit)
     yield from daily_sections(result, result.daily or ())
 
@@ -91,19 +91,19 @@ def document(result: Figures, unit: Unit) -> Document:
         # A decision answers in full. The verdict on the effect alone would seem to dispute it.
         verdict=result.decision.reason if result.decision else result.verdict,
         decision=result.decision,
-        facts=first_screen.facts(result),
+        facts=facts(result),
         checks=result.checks,
         cautions=cautions(result),
-        sections=[campaign.counted_section(result.counts), *audit],
+        sections=[counted_section(result.counts), *audit],
         settings=vars(result.settings)
         | {"looks": None, "adjust": None if result.settings.adjust else "no"},
     )
-    if grave_failures(result):
+    if result.failures:
         return counted
     findings = _findings(result, unit) if result.has_conversions else _effect(result)
     return replace(
         counted,
-        headline=first_screen.headline(result, unit),
+        headline=headline(result, unit),
         sections=[*findings, *audit, _assumptions_section(result)],
         level=result.settings.level,
     )

@@ -1,6 +1,6 @@
 """The section on revenue, and what the verdict says of it."""
 
-from clicklift.lift.parts import Capped, Gain, Revenue
+from clicklift.lift.parts.effect import Capped, Gain, Revenue
 from clicklift.render.document import Row, Section
 from clicklift.render.units import Unit, show, word
 

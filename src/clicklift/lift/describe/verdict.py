@@ -3,16 +3,23 @@
 from collections.abc import Iterator, Sequence
 
 from clicklift.data.checks import Check
-from clicklift.lift.describe.outcomes import look_condition
 from clicklift.lift.describe.revenue import revenue_condition, revenue_finding
 from clicklift.lift.figures import Figures
-from clicklift.lift.parts import Arm, Money, Scope, SplitDoubt
+from clicklift.lift.parts.effect import Look, Scope, SplitDoubt
+from clicklift.lift.parts.groups import Arm
+from clicklift.lift.parts.money import Money
 from clicklift.render.document import check_title
 from clicklift.render.units import Unit, percent, show, word
 
-_ABOUT_THE_MODEL = ("assumption", "sampler")
 _VERY_LIKELY = 0.95
 _ARMS_NAMED = 2
+
+
+def _look_condition(look: Look, *, decided: bool) -> str:
+    day = f"This is day {look.day} of the {look.planned_days} planned"
+    if look.is_last:
+        return f"{day}, so the test is over: running it on would not keep its error rate."
+    return f"{day}." if decided else f"{day}, and the intervals will narrow most toward the end."
 
 
 def _people(figure: str) -> str:
@@ -25,15 +32,10 @@ def _interval(result: Figures) -> str:
     return f"{percent(result.settings.level)} {'always-valid ' if always else ''}interval"
 
 
-def _is_running(result: Figures) -> bool:
-    at_its_end = result.look and result.look.day == result.look.planned_days
-    return result.settings.sequential and not at_its_end
-
-
 def _finding(result: Figures) -> str:
     campaign, revenue, interval = result.campaign, result.revenue, _interval(result)
     control, treated = result.evidence.control_converters, result.evidence.treatment_converters
-    so_far = " so far" if _is_running(result) else ""
+    so_far = " so far" if result.running else ""
     extra, lift = word(campaign.incremental_converters, Unit.COUNT), word(campaign.lift, Unit.LIFT)
     if not result.has_conversions:
         return "No conversions yet, so the test says nothing about the campaign"
@@ -134,7 +136,7 @@ def conditions(result: Figures) -> Iterator[str]:
     doubt, revenue, direction = result.split_doubt, result.revenue, result.campaign.direction
     if revenue and (said := revenue_condition(revenue, direction, _interval(result), Unit.MONEY)):
         yield said
-    if any(check[:2] == ("covariate", "warn") for check in result.checks):
+    if result.warns("covariate"):
         yield (
             "The arms differed before entry by more than chance, so the result holds only if the "
             "campaign itself changed that column."
@@ -154,8 +156,8 @@ def conditions(result: Figures) -> Iterator[str]:
     if result.money:
         yield from _money_conditions(result.money)
     if result.look:
-        yield look_condition(result.look, decided=bool(direction))
-    if _is_running(result) and direction:
+        yield _look_condition(result.look, decided=bool(direction))
+    if result.running and direction:
         yield (
             "Every counted user's window is finished, so you may stop the test: the result is for "
             "conversions within that window."
@@ -166,19 +168,17 @@ def conditions(result: Figures) -> Iterator[str]:
 
 
 def grave_failures(result: Figures) -> list[Check]:
-    """List the failed checks that spoil the campaign's own figures."""
-    failed = (check for check in result.checks if check.status == "fail")
-    return [check for check in failed if check.name not in _ABOUT_THE_MODEL]
+    return result.failures
 
 
 def verdict(result: Figures) -> str:
-    if grave := grave_failures(result):
+    if grave := result.failures:
         checks = "a check" if len(grave) == 1 else f"{len(grave)} checks"
         names = ", ".join(map(check_title, grave))
         return f"Do not rely on this result: it failed {checks} ({names})."
     clauses: list[str | None] = [_finding(result)]
     if result.has_conversions and result.money:
-        clauses.append(_payback(result.money, sequential=_is_running(result)))
+        clauses.append(_payback(result.money, sequential=result.running))
     if any(check.status == "fail" for check in result.checks):
         clauses.append("the split by clicks failed its check")
     further = conditions(result) if result.has_conversions else ()

@@ -1,0 +1,1 @@
+"""How much of the effect came through people who clicked."""

@@ -1,0 +1,1 @@
+"""How the arms are compared, and whether they can be."""

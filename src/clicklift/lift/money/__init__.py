@@ -1,0 +1,1 @@
+"""What the effect was worth, against what it cost."""
