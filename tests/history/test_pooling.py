@@ -53,6 +53,29 @@ def test_matches_importance_sampling_from_the_prior():
     assert error.max() < 0.03
 
 
+def test_many_alike_tests_match_a_fine_grid():
+    """Here the spread's posterior has a long left tail and a steep right one."""
+    x1 = np.round(1020 + 24 * special.ndtri((np.arange(40) + 0.5) / 40))
+    b, mu = np.linspace(-0.4, 0.5, 901)[:, None, None], np.linspace(0, 0.08, 21)[:, None]
+    tau = np.geomspace(0.001, 0.1, 30)
+    fits = stats.binom.pmf(x1[:, None], 2000, special.expit(b.ravel()))
+    priors, log_masses = [], []
+    for h, g, weight in SHAPES:
+        h, edges = max(h, 1e-6), b + np.array([-5e-4, 5e-4])[:, None, None, None]
+        stretch = (np.sinh(g + 1.2816 * h) - np.sinh(g - 1.2816 * h)) / 2.563
+        below = special.ndtr((np.arcsinh((edges - mu) / tau * stretch + np.sinh(g)) - g) / h)
+        priors.append(np.diff(below, axis=0).reshape(len(b), -1))
+        before = stats.norm.pdf(mu) * stats.gamma.pdf(tau, 2, scale=0.15) * tau * weight
+        log_masses.append(np.log(before).ravel())
+    evidence = fits @ (priors := np.hstack(priors))
+    masses = special.softmax(np.concatenate(log_masses) + np.log(evidence).sum(axis=0))
+    posteriors = (masses / evidence) @ priors.T * fits
+    expected = np.array([np.interp(ENDS, row.cumsum(), b.ravel() + 5e-4) for row in posteriors])
+
+    found = log_lifts(cl.review(table_of(2000 - x1, 10**8 + np.arange(40), x1, 10**8)))
+    assert (abs(found - expected) / np.ptp(expected, axis=1, keepdims=True)).max() < 0.015
+
+
 def test_a_normal_prior_gives_the_binomial_normal_likelihood():
     """This is the model of metafor's rma.glmm, here by quadrature."""
     x0, x1, ratio = np.array([3, 19, 0, 7]), np.array([0, 2, 4, 9]), np.array([1, 0.9, 2, 3])

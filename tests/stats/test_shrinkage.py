@@ -46,6 +46,12 @@ def test_huge_segments_keep_their_own_precision():
     assert scores == pytest.approx(np.tile(stats.norm.ppf(ENDS), (50, 1)), abs=0.03)
 
 
+def test_segments_in_which_everyone_converts_have_no_lift():
+    users = np.geomspace(1e6, 1e12, 30).round()
+    found = shrink(Experiments.of((users, users), (3 * users, 3 * users)), ENDS).log_lifts
+    assert abs(found).max() < 1e-3
+
+
 def test_no_effect_makes_almost_no_winners():
     rng = np.random.default_rng(3)
     runs = [segments(rng, np.zeros(200)) for _ in range(100)]

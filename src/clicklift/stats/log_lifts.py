@@ -12,9 +12,9 @@ from scipy import special
 
 from clicklift.data.arrays import Floats
 from clicklift.stats.experiments import Experiments
-from clicklift.stats.numerics import bisect
+from clicklift.stats.numerics import bisect, stretch
 
-REACH = 12.0  # of a grid, in log lift
+_REACH = 12.0  # of a grid, in log lift
 NEGLIGIBLE = 10.0  # in log probability
 _ZOOMED_NODES = 97
 
@@ -69,7 +69,7 @@ class Likelihood(NamedTuple):
             chance = special.expit(self.offset + b)
             return (self.treated - self.converters * chance).sum() + 0.5 - chance.mean()
 
-        b = float(bisect(slope, np.array(-REACH), np.array(REACH)))
+        b = float(bisect(slope, np.array(-_REACH), np.array(_REACH)))
         return b, special.expit(self.offset + b)
 
 
@@ -87,7 +87,7 @@ class Grid(NamedTuple):
 
     def nodes(self, count: int) -> Floats:
         """Return values of t that span the reach."""
-        return np.linspace(-1, 1, count) * np.arcsinh(REACH / self.scale)
+        return np.linspace(-1, 1, count) * np.arcsinh(_REACH / self.scale)
 
 
 def rowwise(x: Floats, xp: Floats, fp: Floats) -> Floats:
@@ -113,23 +113,10 @@ def posterior(
     mass = mass_at(nodes)
     # A row may be far more precise than the shared grid, so each zooms in on its own.
     for _ in range(2):
-        kept = mass > mass.max(axis=1, keepdims=True) * np.exp(-NEGLIGIBLE)
-        last = kept.shape[1] - 1
-        low = nodes[rows, np.maximum(kept.argmax(axis=1) - 1, 0)]
-        high = nodes[rows, np.minimum(last - kept[:, ::-1].argmax(axis=1) + 1, last)]
-        nodes = np.linspace(low, high, _ZOOMED_NODES, axis=1)
+        first, last = stretch(mass > mass.max(axis=1, keepdims=True) * np.exp(-NEGLIGIBLE))
+        nodes = np.linspace(nodes[rows, first], nodes[rows, last], _ZOOMED_NODES, axis=1)
         mass = mass_at(nodes)
     cumulative = (mass.cumsum(axis=1) - mass / 2) / mass.sum(axis=1, keepdims=True)
     wanted = np.broadcast_to(probabilities, (len(rows), len(probabilities)))
     below_zero = rowwise(grid.t(np.zeros((len(rows), 1))), nodes, cumulative)[:, 0]
     return Shrunk(grid.at(rowwise(wanted, cumulative, nodes)), 1 - below_zero)
-
-
-def along_rows(values: Floats, t: Floats, wanted: Floats) -> Floats:
-    """Interpolate each row of `values`, known at the uniform `t`, at that row of `wanted`."""
-    place = ((wanted - t[0]) / (t[1] - t[0])).clip(0, len(t) - 1.000001)
-    before = place.astype(np.intp)
-    place -= before
-    before += np.arange(len(values))[:, None] * len(t)
-    first = values.take(before)
-    return first + place * (values.take(before + 1) - first)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from clicklift.data.arrays import Floats
+from clicklift.data.arrays import Bools, Floats, Ints
 
 
 def bisect(falling: Callable[[Floats], Floats], start: Floats, stop: Floats) -> Floats:
@@ -14,6 +14,16 @@ def bisect(falling: Callable[[Floats], Floats], start: Floats, stop: Floats) -> 
         inside = falling(middle) > 0
         start, stop = np.where(inside, middle, start), np.where(inside, stop, middle)
     return stop
+
+
+def stretch(holds_mass: Bools) -> tuple[Ints, Ints]:
+    """Return the first and last node to zoom in on: one past those that hold the mass.
+
+    The nodes run along the last axis.
+    """
+    end = holds_mass.shape[-1] - 1
+    first, last = holds_mass.argmax(axis=-1), end - holds_mass[..., ::-1].argmax(axis=-1)
+    return np.maximum(first - 1, 0), np.minimum(last + 1, end)
 
 
 def normal_rule(nodes: int) -> tuple[Floats, Floats]:

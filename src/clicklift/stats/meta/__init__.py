@@ -1,5 +1,6 @@
-"""Many tests together. With b = log(1 + lift), each test's b is θ times a scale of its own.
+"""Many tests together, or the segments of one.
 
-θ has the centre μ, the spread τ and one of a few shapes. The scale lets large campaigns lift less,
-and lets campaigns whose clicks claim more lift more.
+With b = log(1 + lift), each test's b is θ times a scale of its own. θ has the centre μ, the spread
+τ and one of a few shapes. The scale lets large campaigns lift less, and lets campaigns whose clicks
+claim more lift more.
 """

@@ -52,7 +52,8 @@ class Cells(NamedTuple):
             # A test more precise than its cell is widened to it, and keeps its integral.
             power = np.minimum(variance / (_RESOLVED * scale * self.width_at(b / scale)) ** 2, 1)
             logs = likelihood.logs((self.thetas * scale).clip(-_LARGEST, _LARGEST))
-            total += floored_exp(((logs - best) * power + np.log(power) / 2).astype(np.float32))
+            logs = np.minimum(logs - best, 0)  # huge counts round the wrong way
+            total += floored_exp((logs * power + np.log(power) / 2).astype(np.float32))
         return total / scales.shape[1]
 
     def priors(self, shape: Shape, mu: Floats, tau: Floats) -> Floats:
@@ -61,5 +62,5 @@ class Cells(NamedTuple):
         distances = (thetas - mu[..., None]).astype(np.float32)
         spreads = np.maximum(tau, self.width_at(mu))[..., None].astype(np.float32)
         widths = self.width_at(thetas).astype(np.float32)
-        masses = shape.density(cast("Floats", distances / spreads)) * widths
+        masses = shape.density(cast("Floats", distances), cast("Floats", spreads)) * widths
         return np.maximum(masses / masses.sum(axis=-1, keepdims=True), 1e-19)

@@ -7,11 +7,13 @@ import numpy as np
 from scipy import special
 
 from clicklift.data.arrays import Floats, Ints
-from clicklift.stats.log_lifts import NEGLIGIBLE, Likelihood, Shrunk, along_rows, posterior
+from clicklift.stats.log_lifts import NEGLIGIBLE, Likelihood, Shrunk, posterior
 from clicklift.stats.meta.cells import Cells
 from clicklift.stats.meta.shapes import SHAPES, Shape
 
-_MU_NODES, _TAU_NODES, _FINE_NODES = 20, 11, 191
+# Nodes of μ and of τ. A lone shape has the time for more, and no others to even out its errors.
+_NODES, _NODES_OF_A_LONE_SHAPE = (20, 17), (40, 23)
+_FINE_NODES = 191
 _TAU_SCALE, _TAU_MOST = 0.15, 5.0
 _FIRST_LOOK, _GROWTH = 300, 6  # the grids are first placed by a sample of the tests
 _MOST_PASSES = 12
@@ -22,10 +24,15 @@ Hyperprior = Callable[[Floats, Floats], Floats]  # the log density of μ and log
 Span = tuple[float, float]
 
 
-def vague(mu: Floats, log_tau: Floats) -> Floats:
-    """μ ~ N(0, 1) and τ ~ Gamma(2, scale 0.15)."""
+def spread_prior(log_tau: Floats) -> Floats:
+    """τ ~ Gamma(2, scale 0.15)."""
     scaled = log_tau - np.log(_TAU_SCALE)
-    return -(mu**2 + np.log(2 * np.pi)) / 2 + 2 * scaled - np.exp(scaled)
+    return 2 * scaled - np.exp(scaled)
+
+
+def vague(mu: Floats, log_tau: Floats) -> Floats:
+    """μ ~ N(0, 1)."""
+    return spread_prior(log_tau) - (mu**2 + np.log(2 * np.pi)) / 2
 
 
 class Rule(NamedTuple):
@@ -87,10 +94,20 @@ class Pool(NamedTuple):
 
         def prior(b: Floats) -> Floats:
             pairs = zip(log_densities, scales, strict=True)
-            return np.sum([np.exp(along_rows(logs, t, grid.t(b / s))) / s for logs, s in pairs], 0)
+            return np.sum([np.exp(_along_rows(logs, t, grid.t(b / s))) / s for logs, s in pairs], 0)
 
         likelihood = Likelihood._make(column[rows] for column in self.likelihood)
         return posterior(likelihood, grid, t, prior, probabilities)
+
+
+def _along_rows(values: Floats, t: Floats, wanted: Floats) -> Floats:
+    """Interpolate each row of `values`, known at the uniform `t`, at that row of `wanted`."""
+    place = ((wanted - t[0]) / (t[1] - t[0])).clip(0, len(t) - 1.000001)
+    before = place.astype(np.intp)
+    place -= before
+    before += np.arange(len(values))[:, None] * len(t)
+    first = values.take(before)
+    return first + place * (values.take(before + 1) - first)
 
 
 def _quantiles_of_parts(parts: Sequence[tuple[Floats, Floats]], probabilities: Floats) -> Floats:
@@ -125,6 +142,7 @@ class _Search(NamedTuple):
     fits: Floats  # rule, test, cell
     counted: Floats
     rule_weights: Floats
+    node_counts: tuple[int, int]
 
     @property
     def limits(self) -> tuple[Span, Span]:
@@ -132,7 +150,8 @@ class _Search(NamedTuple):
         return tuple(self.cells.t[[0, -1]]), (np.log(least_tau), np.log(_TAU_MOST))
 
     def weigh(self, shape: Shape, mu_span: Span, tau_span: Span) -> _Nodes:
-        mu_t, log_tau = np.linspace(*mu_span, _MU_NODES), np.linspace(*tau_span, _TAU_NODES)
+        mu_count, tau_count = self.node_counts
+        mu_t, log_tau = np.linspace(*mu_span, mu_count), np.linspace(*tau_span, tau_count)
         mu = self.cells.grid.at(mu_t)
         mu_steps = self.cells.grid.scale * np.cosh(mu_t) * (mu_t[1] - mu_t[0])
         # No prior may be narrower than the gaps between its neighbours.
@@ -161,17 +180,22 @@ class _Search(NamedTuple):
 
 
 def pool(
-    likelihood: Likelihood, rules: Sequence[Rule], counted: Floats, hyperprior: Hyperprior = vague
+    likelihood: Likelihood,
+    rules: Sequence[Rule],
+    counted: Floats,
+    hyperprior: Hyperprior = vague,
+    shapes: Sequence[Shape] = SHAPES,
 ) -> Pool:
     """Fit the tests, each of which counts as `counted` independent ones."""
     cells, tests = Cells.around(likelihood), len(counted)
     alive, weights = np.arange(len(rules)), np.array([rule.weight for rule in rules])
-    shapes, spans = list(SHAPES), dict[Shape, tuple[Span, Span]]()
+    spans = dict[Shape, tuple[Span, Span]]()
+    node_counts = _NODES if len(shapes) > 1 else _NODES_OF_A_LONE_SHAPE
     stride = _GROWTH ** max(int(np.ceil(np.log(tests / _FIRST_LOOK) / np.log(_GROWTH))), 0)
     while stride:
         sample = Likelihood._make(column[::stride] for column in likelihood)
         fits = np.array([cells.fit(sample, rules[at].scales[::stride]) for at in alive.tolist()])
-        search = _Search(cells, hyperprior, fits, counted[::stride], weights[alive])
+        search = _Search(cells, hyperprior, fits, counted[::stride], weights[alive], node_counts)
         nodes, last = [], search.limits
         for shape in shapes:
             found, last = search.zoom(shape, spans.get(shape, last))

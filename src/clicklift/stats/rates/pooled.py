@@ -11,7 +11,7 @@ import numpy as np
 from scipy import special
 
 from clicklift.data.arrays import Floats, blocks
-from clicklift.stats.numerics import normal_rule
+from clicklift.stats.numerics import normal_rule, stretch
 from clicklift.stats.rates.mixture import Mixture, normalised
 
 TYPICAL_SPREAD = 0.7  # the prior's mean: ads that differ by a factor of two
@@ -122,8 +122,7 @@ def _zoom(surface: _Surface) -> _Rows:
     log_sizes = np.linspace(np.log(_SMALLEST_SIZE), surface.largest, _ROWS)
     rows = surface.peaks(log_sizes, surface.guess(log_sizes))
     for _ in range(12):
-        kept = np.flatnonzero(rows.log_masses > rows.log_masses.max() - _NEGLIGIBLE)
-        first, last = max(kept[0] - 1, 0), min(kept[-1] + 1, _ROWS - 1)
+        first, last = stretch(rows.log_masses > rows.log_masses.max() - _NEGLIGIBLE)
         if last - first >= _ROWS - 3:
             break
         log_sizes = np.linspace(rows.log_sizes[first], rows.log_sizes[last], _ROWS)
