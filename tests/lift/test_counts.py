@@ -6,11 +6,11 @@ from decimal import Decimal
 
 import numpy as np
 import pytest
-from clicklift.lift.checks import split_p_value
 from hypothesis import given
 from hypothesis import strategies as st
 
 import clicklift as cl
+from clicklift.stats.splits import split_p_value
 from tests.lift.builders import any_counts, counts, status
 
 ASSUMPTIONS = "no-harm", "positive-selection", "click-only", "equal-lift"
