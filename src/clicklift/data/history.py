@@ -79,27 +79,15 @@ class _Test(NamedTuple):
     counts: PastCounts | None
 
 
-class _Factors(NamedTuple):
-    new_campaign_factor: Estimate
-
-
 class History(NamedTuple):
     """The keys of a review that other commands use."""
 
     prior: Annotated[LiftPrior, FINITE]
     tests: tuple[_Test, ...]
-    clicks: _Factors | None
-    platform: _Factors | None
 
     @property
     def test_count(self) -> int:
         return sum(not test.predicted for test in self.tests)
-
-    @property
-    def new_campaign_factor(self) -> Estimate | None:
-        """Incremental converters for each one claimed, by the platform if its claims were given."""
-        factors = self.platform or self.clicks
-        return factors and factors.new_campaign_factor
 
 
 def _fits_together(prior: LiftPrior) -> bool:

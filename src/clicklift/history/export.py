@@ -12,7 +12,7 @@ import numpy as np
 from clicklift.data.options import choice, whole
 from clicklift.errors import InputError
 from clicklift.files import StrPath, replacing
-from clicklift.history.parts import Figures, ReviewedTest
+from clicklift.history.figures import Figures, ReviewedTest
 from clicklift.parse.headers import quoted, some_of
 
 Model = Literal["pymc-marketing", "meridian", "robyn"]

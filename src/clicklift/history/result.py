@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from clicklift.files import StrPath
 from clicklift.history.export import Model, Outcome, write_export
-from clicklift.history.parts import Figures
+from clicklift.history.figures import Figures
 from clicklift.render.document import Document
 from clicklift.render.result import Result
 

@@ -1,13 +1,12 @@
 """A team's past tests: a row for each, with sizes, lifts and claims that differ."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from clicklift.data.arrays import Floats
 from clicklift.errors import InputError
 from clicklift.simulation.scenario import FIRST_DAY, Scenario
-from clicklift.simulation.tables import Sheet
+from clicklift.simulation.sheets import Sheet
+from clicklift.simulation.truth import CollectionTruth, OneTruth
 
 CHANNELS = "search", "social", "display"
 # Standard deviations between tests, on the log scale.
@@ -19,16 +18,7 @@ _TYPICAL_VALUE = 50.0
 _WEEKS = 104  # a test starts each week, and then they start over
 
 
-class DrawnTests(NamedTuple):
-    sheet: Sheet
-    names: list[str]
-    typical_lift: float
-    lifts: Floats
-    incremental_converters: Floats
-    claimed: Floats  # expected
-
-
-def draw_tests(scenario: Scenario, rng: np.random.Generator) -> DrawnTests:
+def draw_tests(scenario: Scenario, rng: np.random.Generator) -> tuple[CollectionTruth, Sheet]:
     count, rate = scenario.tests, scenario.conversion_rate
     typical = scenario.stated_lift()
 
@@ -63,11 +53,9 @@ def draw_tests(scenario: Scenario, rng: np.random.Generator) -> DrawnTests:
         f"{start} AS start",
         f'{start} + {scenario.days - 1} AS "end"',
     ]
-    return DrawnTests(
-        Sheet("tests", columns, {**arrays, "number": np.arange(count)}),
-        [name % place for place in range(1, count + 1)],
-        typical,
-        lifts,
-        treated * rate * lifts,
-        treated * rate * (1 + lifts) * shares,
-    )
+    caused = treated * rate * lifts
+    total, claimed = float(caused.sum()), float((treated * rate * (1 + lifts) * shares).sum())
+    names = (name % place for place in range(1, count + 1))
+    each = list(map(OneTruth, names, lifts.tolist(), caused.tolist()))
+    truth = CollectionTruth(typical, total, total / claimed if claimed else np.nan, each)
+    return truth, Sheet("tests", columns, {**arrays, "number": np.arange(count)})

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clicklift.data.arrays import Bools, Floats, Ints
-from clicklift.simulation.history import History, draw_history
+from clicklift.simulation.past_orders import PastOrders, draw_past_orders
 from clicklift.simulation.population import (
     CLICKED,
     CONVERTED_BEFORE,
@@ -18,7 +18,7 @@ from clicklift.simulation.population import (
     unreached_chances,
 )
 from clicklift.simulation.scenario import FIRST_DAY, Scenario
-from clicklift.simulation.tables import ARM, USER_ID, Sheet, segment_columns
+from clicklift.simulation.sheets import ARM, USER_ID, Sheet, segment_columns
 
 IMPRESSIONS_PER_USER = 3
 USERS_PER_FILE = 1_000_000
@@ -53,7 +53,7 @@ class _Arrivals:
 def logs(population: Population, rng: np.random.Generator) -> Iterator[Sheet]:
     scenario = population.scenario
     arrivals = _Arrivals(population.in_entry_order(rng), population.day_starts())
-    history = draw_history(population, arrivals.cells, rng) if scenario.customers else None
+    past = draw_past_orders(population, arrivals.cells, rng) if scenario.customers else None
     entry_columns = [USER_ID, _TIMESTAMP, ARM, *segment_columns(scenario)]
     shown_ads = _shown_ads(scenario, arrivals.cells, rng) if scenario.assignments else None
     for ending, people in arrivals.blocks():
@@ -68,7 +68,7 @@ def logs(population: Population, rng: np.random.Generator) -> Iterator[Sheet]:
     clickers = having(arrivals.cells, CLICKED)
     times = arrivals.time(clickers) + rng.integers(_SECOND, 30 * _SECOND, clickers.size)
     yield _in_order_of_time("clicks", [USER_ID, _TIMESTAMP], person=clickers, micros=times)
-    yield _conversions(population, arrivals, history, rng)
+    yield _conversions(population, arrivals, past, rng)
 
 
 def _shown_ads(scenario: Scenario, cells: CellNumbers, rng: np.random.Generator) -> Bools:
@@ -93,22 +93,22 @@ def _impressions(arrivals: _Arrivals, people: Ints, rng: np.random.Generator) ->
 
 
 def _conversions(
-    population: Population, arrivals: _Arrivals, history: History | None, rng: np.random.Generator
+    population: Population, arrivals: _Arrivals, past: PastOrders | None, rng: np.random.Generator
 ) -> Sheet:
     after, before = population.converters(arrivals.cells), having(arrivals.cells, CONVERTED_BEFORE)
-    if history is not None:
-        before = np.repeat(np.arange(arrivals.cells.size), history.orders)
+    if past is not None:
+        before = np.repeat(np.arange(arrivals.cells.size), past.orders)
     waits = 60 * _SECOND + rng.beta(1, 4, after.size) * (DAYS_TO_CONVERT * _DAY - 120 * _SECOND)
     leads = rng.integers(
-        _SECOND, (DAYS_OF_HISTORY if history else DAYS_TO_CONVERT) * _DAY, before.size
+        _SECOND, (DAYS_OF_HISTORY if past else DAYS_TO_CONVERT) * _DAY, before.size
     )
     people = np.concatenate([after, before])
     times = arrivals.time(people) + np.concatenate([waits.astype(np.int64), -leads])
     columns, arrays = [USER_ID, _TIMESTAMP], {"person": people, "micros": times}
     if population.cents is not None and population.scenario.value is not None:
         earlier = order_cents(population.scenario.value, before.size, rng)
-        if history is not None and history.cents is not None:
-            earlier = history.cents[before]
+        if past is not None and past.cents is not None:
+            earlier = past.cents[before]
         arrays["cents"] = np.concatenate([population.cents, earlier])
         columns.append("cents / 100 AS value")
     return _in_order_of_time("conversions", columns, **arrays)

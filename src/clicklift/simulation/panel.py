@@ -1,11 +1,10 @@
 """Daily sales by region, with ads switched on in some regions for the last days."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from clicklift.simulation.scenario import FIRST_DAY
-from clicklift.simulation.tables import Sheet
+from clicklift.simulation.scenario import FIRST_DAY, Scenario
+from clicklift.simulation.sheets import Sheet
+from clicklift.simulation.truth import PanelTruth
 
 HISTORY_DAYS = 364
 TREATED_SHARE = 0.3  # of the regions
@@ -15,18 +14,13 @@ _DAILY_ORDERS, _ORDER_VALUE = 300, 40.0
 _SIZE_SPREAD, _DAILY_NOISE, _DAILY_DRIFT, _SHARED_NOISE = 0.8, 0.05, 0.003, 0.08
 
 
-class DrawnPanel(NamedTuple):
-    """The file, whose test starts on `FIRST_DAY`, and what the ads caused."""
+def draw_panel(scenario: Scenario, rng: np.random.Generator) -> tuple[PanelTruth, Sheet]:
+    """Regions share the weekdays and the shocks, but each has its own season and drift.
 
-    sheet: Sheet
-    treated: list[str]
-    incremental: float
-    spend: float
-
-
-def draw_panel(regions: int, days: int, lift: float, rng: np.random.Generator) -> DrawnPanel:
-    """Regions share the weekdays and the shocks, but each has its own season and drift."""
-    shape = HISTORY_DAYS + days, regions
+    The test starts on `FIRST_DAY`.
+    """
+    regions, lift = scenario.regions, scenario.stated_lift()
+    shape = HISTORY_DAYS + scenario.days, regions
     day, region = np.indices(shape)
     season = np.sin(2 * np.pi * day / 365) * rng.normal(0.15, 0.03, regions)
     shared = rng.normal(0, 0.1, 7)[day % 7] + rng.normal(0, _SHARED_NOISE, (shape[0], 1))
@@ -51,9 +45,6 @@ def draw_panel(regions: int, days: int, lift: float, rng: np.random.Generator) -
         "spend",
         "CASE WHEN treated THEN 'treatment' ELSE 'control' END AS arm",
     ]
-    return DrawnPanel(
-        Sheet("regions", columns, {key: values.ravel() for key, values in arrays.items()}),
-        [name % (number + 1) for number in np.flatnonzero(treated)],
-        float(lift * usual[with_ads].sum()),
-        float(spend.sum()),
-    )
+    names = [name % (number + 1) for number in np.flatnonzero(treated)]
+    truth = PanelTruth(lift, float(lift * usual[with_ads].sum()), float(spend.sum()), names)
+    return truth, Sheet("regions", columns, {key: values.ravel() for key, values in arrays.items()})

@@ -1,28 +1,18 @@
 """An ad platform's report: a row per ad and day, with rates and prices that drift."""
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy.special import expit, logit
 
 from clicklift.data.arrays import Floats
 from clicklift.simulation.scenario import FIRST_DAY, Scenario
-from clicklift.simulation.tables import Sheet
+from clicklift.simulation.sheets import Sheet
+from clicklift.simulation.truth import AdTruth, ReportTruth
 
 # Standard deviations between ads, on the log scale.
 RATE_SPREAD, PRICE_SPREAD, VOLUME_SPREAD = 0.3, 0.2, 1.0
 
 
-class DrawnReport(NamedTuple):
-    """The file, and each ad's true click rate over its impressions and on the last day."""
-
-    sheet: Sheet
-    names: list[str]
-    rates: Floats
-    last_rates: Floats
-
-
-def draw_report(scenario: Scenario, rng: np.random.Generator) -> DrawnReport:
+def draw_report(scenario: Scenario, rng: np.random.Generator) -> tuple[ReportTruth, Sheet]:
     shape = scenario.days, scenario.ads
 
     def between_ads(spread: float) -> Floats:
@@ -46,13 +36,9 @@ def draw_report(scenario: Scenario, rng: np.random.Generator) -> DrawnReport:
     }
     name = f"ad-%0{len(str(scenario.ads))}d"
     columns = [f"DATE '{FIRST_DAY}' + day::INTEGER AS date", f"printf('{name}', number) AS ad"]
-    return DrawnReport(
-        Sheet(
-            "report",
-            [*columns, "impressions", "clicks", "cost"],
-            {key: values.ravel() for key, values in arrays.items()},
-        ),
-        [name % number for number in range(1, scenario.ads + 1)],
-        np.average(rates, axis=0, weights=impressions),
-        rates[-1],
-    )
+    names = [name % number for number in range(1, scenario.ads + 1)]
+    overall = np.average(rates, axis=0, weights=impressions)
+    ads = map(AdTruth, names, overall.tolist(), rates[-1].tolist())
+    columns += ["impressions", "clicks", "cost"]
+    sheet = Sheet("report", columns, {key: values.ravel() for key, values in arrays.items()})
+    return ReportTruth(names[overall.argmax()], list(ads)), sheet

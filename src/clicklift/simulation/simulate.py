@@ -1,7 +1,6 @@
 """Experiments and ad reports whose truth is known."""
 
 import glob
-import os
 import shlex
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -15,28 +14,26 @@ from clicklift.data.options import DEFAULT_SEED, check_keywords, choice, random_
 from clicklift.data.plain import plain
 from clicklift.errors import InputError
 from clicklift.files import StrPath
-from clicklift.simulation import logs, tables
-from clicklift.simulation.collection import DrawnTests, draw_tests
+from clicklift.simulation.collection import draw_tests
 from clicklift.simulation.folder import WrittenFile, checksum, replacing_simulation
+from clicklift.simulation.logs import logs
+from clicklift.simulation.next_step import arguments, file_patterns
 from clicklift.simulation.panel import draw_panel
 from clicklift.simulation.population import draw_population, segment_multipliers
-from clicklift.simulation.report import DrawnReport, draw_report
-from clicklift.simulation.result import (
-    AdTruth,
-    CollectionTruth,
-    ExperimentTruth,
-    OneTruth,
-    PanelTruth,
-    ReportTruth,
-    SegmentTruth,
-    Simulation,
-    Truth,
-)
-from clicklift.simulation.scenario import FIRST_DAY, Form, Format, Scenario, ScenarioOptions
+from clicklift.simulation.report import draw_report
+from clicklift.simulation.result import Simulation
+from clicklift.simulation.scenario import Form, Format, Scenario, ScenarioOptions
+from clicklift.simulation.sheets import Sheet, counts_table, segment_names, user_table
+from clicklift.simulation.truth import ExperimentTruth, SegmentTruth, Truth
 from clicklift.sources.writing import ENDINGS, write_arrays
 
 _TRUTH = "truth.json"
-_SHEETS = {"counts": tables.counts_table, "users": tables.user_table, "logs": logs.logs}
+_FORMS_OF_A_TEST = {"counts": counts_table, "users": user_table, "logs": logs}
+_OTHER_FORMS: dict[str, Callable[[Scenario, np.random.Generator], tuple[Truth, Sheet]]] = {
+    "report": draw_report,
+    "tests": draw_tests,
+    "regions": draw_panel,
+}
 
 
 def simulate(
@@ -81,22 +78,15 @@ def simulate(
     folder, file = _place(output, form)
     rng = np.random.default_rng(seed := random_seed(seed))
     truth: Truth
-    sheets: Iterable[tables.Sheet]
-    if form == "report":
-        report = draw_report(options, rng)
-        truth, counts, sheets = _report_truth(report), None, [report.sheet]
-    elif form == "tests":
-        tests = draw_tests(options, rng)
-        truth, counts, sheets = _collection_truth(tests), None, [tests.sheet]
-    elif form == "regions":
-        panel = draw_panel(options.regions, options.days, lift := options.stated_lift(), rng)
-        truth = PanelTruth(lift, panel.incremental, panel.spend, panel.treated)
-        counts, sheets = None, [panel.sheet]
+    sheets: Iterable[Sheet]
+    if form in _OTHER_FORMS:
+        truth, sheet = _OTHER_FORMS[form](options, rng)
+        counts, sheets = None, [sheet]
     else:
         population = draw_population(options, rng)
-        counts, sheets = population.counts, _SHEETS[form](population, rng)
+        counts, sheets = population.counts, _FORMS_OF_A_TEST[form](population, rng)
         truth = _experiment_truth(options, counts)
-    patterns: dict[str, str] = {form: file} if file else _file_patterns(form, format, options)
+    patterns: dict[str, str] = {form: file} if file else file_patterns(form, format, options)
     result = Simulation(
         form=form,
         seed=seed,
@@ -106,14 +96,14 @@ def simulate(
         folder=None if folder is None else str(folder),
         files=(),
         checks=(),
-        command=shlex.join(["clicklift", *_arguments(options, counts, folder, patterns)]),
+        command=shlex.join(["clicklift", *arguments(options, counts, folder, patterns)]),
     )
     if folder is None:
         return result
     truth_file = f"{file}.{_TRUTH}" if file else _TRUTH
     in_the_way = [glob.escape(file)] if file else patterns.values()
     with replacing_simulation(folder, in_the_way, truth_file) as scratch:
-        files = _write(sheets, lambda name: scratch / (file or f"{name}.{format}"))
+        files = tuple(_written(one, scratch / (file or f"{one.name}.{format}")) for one in sheets)
         result = replace(result, files=files)
         (scratch / truth_file).write_text(result.to_json() + "\n", encoding="utf-8")
     return result
@@ -143,9 +133,7 @@ def _experiment_truth(scenario: Scenario, counts: Counts) -> ExperimentTruth:
     campaign["incremental_converters"] = whole.effect * counts.treatment_users
     if scenario.value is not None:
         campaign["incremental_revenue"] = campaign["incremental_converters"] * scenario.value
-    segments = zip(
-        tables.segment_names(scenario), segment_multipliers(scenario).tolist(), strict=True
-    )
+    segments = zip(segment_names(scenario), segment_multipliers(scenario).tolist(), strict=True)
     return ExperimentTruth(
         campaign=campaign,
         exposed={"share": scenario.reach, "effect": campaign["effect"] / scenario.reach},
@@ -161,68 +149,6 @@ def _experiment_truth(scenario: Scenario, counts: Counts) -> ExperimentTruth:
     )
 
 
-def _report_truth(report: DrawnReport) -> ReportTruth:
-    ads = map(AdTruth, report.names, report.rates.tolist(), report.last_rates.tolist())
-    return ReportTruth(report.names[report.rates.argmax()], list(ads))
-
-
-def _collection_truth(tests: DrawnTests) -> CollectionTruth:
-    caused, claimed = tests.incremental_converters, float(tests.claimed.sum())
-    each = map(OneTruth, tests.names, tests.lifts.tolist(), caused.tolist())
-    total = float(caused.sum())
-    return CollectionTruth(
-        tests.typical_lift, total, total / claimed if claimed else np.nan, list(each)
-    )
-
-
-def _file_patterns(form: Form, format: Format, scenario: Scenario) -> dict[str, str]:
-    """Return the name or glob of each table or log."""
-    if form != "logs":
-        return {form: f"{form}.{format}"}
-    parts = "-*" if scenario.users > logs.USERS_PER_FILE else ""
-    long_logs = ["assignments", "impressions"] if scenario.assignments else ["impressions"]
-    return {name: f"{name}{parts}.{format}" for name in long_logs} | {
-        name: f"{name}.{format}" for name in ("clicks", "conversions")
-    }
-
-
-def _arguments(
-    scenario: Scenario, counts: Counts | None, folder: Path | None, patterns: dict[str, str]
-) -> list[str]:
-    """Return the arguments of the command that reads this simulation."""
-    planned = ["--treatment-share", str(scenario.treatment_share)]
-    planned = planned if scenario.ramp_from is None else []
-    if folder is None:
-        assert counts is not None
-        return [
-            "analyze",
-            *("--control", f"{counts.control_converters}/{counts.control_users}"),
-            *("--treatment", f"{counts.treatment_converters}/{counts.treatment_users}"),
-            *("--clickers", f"{counts.clicker_converters}/{counts.clickers}"),
-            *planned,
-        ]
-    place = f".{os.sep}{folder}" if str(folder).startswith("-") else str(folder)
-    paths = {
-        name: f"{glob.escape(place) if '*' in pattern else place}{os.sep}{pattern}"
-        for name, pattern in patterns.items()
-    }
-    if "report" in paths:
-        return ["ctr", paths["report"]]
-    if "tests" in paths:
-        return ["review", paths["tests"]]
-    if "regions" in paths:
-        return ["geo", "analyze", paths["regions"], "--start", str(FIRST_DAY)]
-    flagged = [word for name, path in paths.items() for word in (f"--{name}", path)]
-    by = ["--by", tables.SEGMENT_COLUMN] if scenario.segments > 1 else []
-    return ["analyze", *(flagged if len(paths) > 1 else paths.values()), *by, *planned]
-
-
-def _write(
-    sheets: Iterable[tables.Sheet], path_of: Callable[[str], Path]
-) -> tuple[WrittenFile, ...]:
-    files = []
-    for sheet in sheets:
-        path = path_of(sheet.name)
-        rows = write_arrays(sheet.arrays, sheet.columns, path)
-        files.append(WrittenFile(path.name, rows, checksum(path)))
-    return tuple(files)
+def _written(sheet: Sheet, path: Path) -> WrittenFile:
+    rows = write_arrays(sheet.arrays, sheet.columns, path)
+    return WrittenFile(path.name, rows, checksum(path))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from clicklift.data.estimates import Estimate
 from clicklift.history.describe.words import CLAIMANTS
-from clicklift.history.parts import Claims, Figures, Group, ReviewedTest
+from clicklift.history.figures import Claims, Figures, Group, ReviewedTest
 from clicklift.render.charts import Axis, Chart, Guide, Interval, IntervalChart
 from clicklift.render.units import Unit, show
 

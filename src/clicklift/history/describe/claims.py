@@ -6,7 +6,7 @@ from functools import partial
 from clicklift.data.estimates import Estimate
 from clicklift.history.describe import charts, groups
 from clicklift.history.describe.words import CLAIMANTS, rows_of
-from clicklift.history.parts import Claims, Figures
+from clicklift.history.figures import Claims, Figures
 from clicklift.render.document import Row, Section
 from clicklift.render.units import Unit, word
 

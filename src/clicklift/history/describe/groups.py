@@ -5,7 +5,7 @@ from functools import partial
 
 from clicklift.history.describe import charts
 from clicklift.history.describe.words import Wanted, columns_of
-from clicklift.history.parts import Figures, Group
+from clicklift.history.figures import Figures, Group
 from clicklift.render.document import Section, Table
 from clicklift.render.units import Unit, money_in
 

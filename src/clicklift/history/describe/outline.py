@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from clicklift.history.describe import claims, groups, tests
 from clicklift.history.describe.words import columns_of, rows_of
-from clicklift.history.parts import Figures, Spending
+from clicklift.history.figures import Figures, Spending
 from clicklift.render.document import Document, Section, Table
 from clicklift.render.units import Unit, money_in, percent, show, word
 

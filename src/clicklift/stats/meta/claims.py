@@ -64,7 +64,7 @@ def _rules(shares: Floats, typical: float, sizes: Floats, seen: Sizes) -> list[R
     ]
 
 
-class Claims(NamedTuple):
+class ClaimsFit(NamedTuple):
     outlook: Outlook
     prior: _Shares
     typical: float  # k
@@ -98,9 +98,9 @@ class Claims(NamedTuple):
 
 def fit_claims(
     likelihood: Likelihood, sizes: Floats, counted: Floats, claimed: Floats, converters: Floats
-) -> Claims:
+) -> ClaimsFit:
     prior, seen = _shares(claimed, converters), range_of(sizes)
     shares = prior.nodes(claimed, converters)
     typical = float(np.median(-np.log1p(-shares)))
     found = pool(likelihood, _rules(shares, typical, sizes, seen), counted)
-    return Claims(Outlook.of(found), prior, typical, seen, shares, sizes)
+    return ClaimsFit(Outlook.of(found), prior, typical, seen, shares, sizes)

@@ -19,9 +19,8 @@ _CENTRES_DIFFER, _SPREADS_DIFFER = 0.4, 1.0  # between groups, in μ and in log 
 _STEPS = (np.arange(400) + 0.5) / 400
 
 
-class Lifts(NamedTuple):
+class LiftsFit(NamedTuple):
     pool: Pool
-    sizes: Floats
     seen: Sizes
     outlook: Outlook
 
@@ -70,13 +69,13 @@ class Lifts(NamedTuple):
 
 def fit_lifts(
     likelihood: Likelihood, sizes: Floats, counted: Floats, hyperprior: Hyperprior = vague
-) -> Lifts:
+) -> LiftsFit:
     seen = range_of(sizes)
     found = pool(likelihood, size_rules(sizes, seen), counted, hyperprior)
-    return Lifts(found, sizes, seen, Outlook.of(found))
+    return LiftsFit(found, seen, Outlook.of(found))
 
 
-def prob_highest(groups: list[Lifts]) -> Floats:
+def prob_highest(groups: list[LiftsFit]) -> Floats:
     """Return each group's chance of having the highest typical lift."""
     centres = [group.pool.centre(_STEPS) for group in groups]
     chances = np.array(

@@ -12,8 +12,8 @@ from clicklift.data.arrays import Bools, Floats
 from clicklift.data.history import PastCounts
 from clicklift.data.spreadsheet import restore
 from clicklift.errors import InputError
-from clicklift.history.columns import ARMS, COUNTS, Columns
-from clicklift.history.given import MAX_TESTS, Given
+from clicklift.history.reading.columns import ARMS, COUNTS, Columns
+from clicklift.history.reading.entry import MAX_TESTS, Entry
 from clicklift.parse.headers import find_column, listed, quoted
 from clicklift.parse.words import NO, YES
 from clicklift.reduce.arms import label_key
@@ -137,7 +137,7 @@ def _wanted(grid: Grid, where: Any) -> Bools:
     return wanted
 
 
-def read_table(rows: Rows, by: str | None, options: Mapping[str, Any]) -> Iterator[Given]:
+def read_table(rows: Rows, by: str | None, options: Mapping[str, Any]) -> Iterator[Entry]:
     table = Columns(grid := read_grid(rows))
     if not 0 < table.rows <= MAX_TESTS:
         raise InputError(f"{grid.source} has {table.rows:,} tests. Give 2 to {MAX_TESTS:,}.")
@@ -159,7 +159,7 @@ def read_table(rows: Rows, by: str | None, options: Mapping[str, Any]) -> Iterat
         "name": names,
         "place": [f"{grid.source}, {grid.line_word} {line}" for line in grid.lines],
         "counts": [PastCounts(*row) if row[1] else None for row in counts.astype(int).tolist()],
-        **{key: values.tolist() for key, values in figures.items() if key in Given._fields},
+        **{key: values.tolist() for key, values in figures.items() if key in Entry._fields},
         "start": starts,
         "end": ends,
         "group": _groups(grid, by),
@@ -170,4 +170,4 @@ def read_table(rows: Rows, by: str | None, options: Mapping[str, Any]) -> Iterat
         "failure": _failures(table, figures, tested),
     }
     for row in zip(*columns.values(), strict=True):
-        yield Given(**dict(zip(columns, row, strict=True)))
+        yield Entry(**dict(zip(columns, row, strict=True)))

@@ -8,7 +8,7 @@ import numpy as np
 from clicklift.data.arrays import Bools, Floats, Ints, factorize
 from clicklift.data.estimates import Estimate
 from clicklift.errors import InputError
-from clicklift.history.given import UNKNOWN, Given
+from clicklift.history.reading.entry import UNKNOWN, Entry
 from clicklift.parse.headers import quoted
 from clicklift.stats.experiments import Experiments
 from clicklift.stats.log_lifts import Likelihood
@@ -22,12 +22,12 @@ _UNLIKELY = 0.02
 _NO_ESTIMATE = Estimate(UNKNOWN, UNKNOWN, UNKNOWN)
 
 
-def column(tests: Sequence[Given], key: str) -> Floats:
+def column(tests: Sequence[Entry], key: str) -> Floats:
     return np.array([getattr(test, key) for test in tests], float)
 
 
-class Tested(NamedTuple):
-    given: Sequence[Given]
+class Evidence(NamedTuple):
+    entries: Sequence[Entry]
     counts: Experiments
     has_counts: Bools
     likelihood: Likelihood
@@ -41,7 +41,7 @@ class Tested(NamedTuple):
             return [array[rows] for array in arrays]
 
         return type(self)(
-            [test for test, kept in zip(self.given, rows.tolist(), strict=True) if kept],
+            [test for test, kept in zip(self.entries, rows.tolist(), strict=True) if kept],
             self.counts.take(rows),
             self.has_counts[rows],
             Likelihood._make(part(self.likelihood)),
@@ -50,6 +50,11 @@ class Tested(NamedTuple):
             Amounts._make(part(self.converters)),
             Amounts._make(part(self.revenue)),
         )
+
+    def total(self, amounts: Amounts, rows: Bools, probabilities: Floats) -> Floats:
+        """Add up these rows of the converters or of the revenue."""
+        chosen = Amounts._make(part[rows] for part in amounts)
+        return chosen.total(self.controls[rows], probabilities)
 
     @property
     def sizes(self) -> Floats:
@@ -66,16 +71,16 @@ class Tested(NamedTuple):
         return found
 
 
-def _controls(tests: Sequence[Given], counts: Floats) -> Ints:
+def _controls(tests: Sequence[Entry], counts: Floats) -> Ints:
     if any(test.control for test in tests):
         keys = ((test.control or "", "" if test.control else test.name) for test in tests)
         return factorize(keys)[1]
     return same_controls(counts[:, 0], counts[:, 1])
 
 
-def _refuse_repeats(tests: Sequence[Given], counts: Floats) -> None:
+def _refuse_repeats(tests: Sequence[Entry], counts: Floats) -> None:
     """In a table, many tests of one planned size do come out alike by chance."""
-    seen: dict[object, Given] = {}
+    seen: dict[object, Entry] = {}
     for row, test in enumerate(tests):
         first = seen.setdefault(test.counts or (test.own and test.own.lift), test)
         if first is test or test.control:
@@ -89,11 +94,11 @@ def _refuse_repeats(tests: Sequence[Given], counts: Floats) -> None:
             )
 
 
-def _own(tests: Sequence[Given], key: str) -> Floats:
+def _own(tests: Sequence[Entry], key: str) -> Floats:
     return np.array([(test.own and getattr(test.own, key)) or _NO_ESTIMATE for test in tests])
 
 
-def tested(tests: Sequence[Given]) -> Tested:
+def evidence_of(tests: Sequence[Entry]) -> Evidence:
     observed = np.array([test.counts or (UNKNOWN,) * 4 for test in tests], float)
     _refuse_repeats(tests, observed)
     controls = _controls(tests, observed)
@@ -124,4 +129,6 @@ def tested(tests: Sequence[Given]) -> Tested:
             np.where(valued, part * values, other)
             for part, other in zip(converters, from_orders, strict=True)
         )
-    return Tested(tests, counts, has_counts, likelihood, as_counted, controls, converters, revenue)
+    return Evidence(
+        tests, counts, has_counts, likelihood, as_counted, controls, converters, revenue
+    )

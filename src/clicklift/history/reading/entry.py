@@ -1,6 +1,7 @@
 """A test or a campaign as it was given, whatever it was read from."""
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 from clicklift.data.estimates import Estimate
@@ -20,7 +21,7 @@ class Own(NamedTuple):
     incremental_revenue: Estimate | None = None
 
 
-class Given(NamedTuple):
+class Entry(NamedTuple):
     """A row has `counts`, and a result has `own` figures. With neither, there was no control."""
 
     name: str
@@ -51,3 +52,7 @@ class Given(NamedTuple):
     def without_money(self) -> Self:
         own = self.own and self.own._replace(incremental_revenue=None)
         return self._replace(spend=UNKNOWN, value=UNKNOWN, own=own)
+
+
+def distinct_currencies(entries: Iterable[Entry]) -> list[str]:
+    return sorted({one.currency.upper() for one in entries if one.currency})

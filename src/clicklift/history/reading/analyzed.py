@@ -13,9 +13,8 @@ from clicklift.data.history import PastCounts
 from clicklift.errors import InputError
 from clicklift.geo.calendar import DAYS_IN
 from clicklift.geo.results import GeoAnalysis
-from clicklift.history.given import UNKNOWN, Given, Own
+from clicklift.history.reading.entry import UNKNOWN, Entry, Own
 from clicklift.lift.analyze import analyze
-from clicklift.lift.describe.verdict import grave_failures
 from clicklift.lift.result import Analysis
 from clicklift.loading import load
 from clicklift.parse.headers import fold, quoted
@@ -27,16 +26,12 @@ def _failure(failed: Sequence[Check]) -> str | None:
     return f"failed {', '.join(map(check_title, failed))}" if failed else None
 
 
-def _from_analysis(name: str, place: str, result: Analysis) -> Given:
-    campaign, money, settings, evidence = (
-        result.campaign,
-        result.money,
-        result.settings,
-        result.evidence,
-    )
+def _from_analysis(name: str, place: str, result: Analysis) -> Entry:
+    campaign, money, settings = result.campaign, result.money, result.settings
+    evidence = result.evidence
     stands_for = result.compared.stands_for if result.compared else 1
     claimed = None if result.counts.clickers is None else evidence.clicker_converters
-    return Given(
+    return Entry(
         name,
         place,
         counts=PastCounts.of(result.counts),
@@ -55,17 +50,17 @@ def _from_analysis(name: str, place: str, result: Analysis) -> Given:
         currency=result.currency,
         start=result.daily[0].day if result.daily else None,
         end=result.daily[-1].day if result.daily else None,
-        failure=_failure(grave_failures(result)),
+        failure=_failure(result.failures),
     )
 
 
-def _from_regions(name: str, place: str, result: GeoAnalysis) -> Given:
+def _from_regions(name: str, place: str, result: GeoAnalysis) -> Entry:
     """Its outcome is not converters, so it adds to the lifts and the revenue alone."""
     if result.lift is None or result.decision.action == "invalid":
         failed = [check for check in result.checks if check.status == "fail"]
-        return Given(name, place, failure=_failure(failed) or "it has no lift")
+        return Entry(name, place, failure=_failure(failed) or "it has no lift")
     if result.lift.low <= -1 or math.isinf(result.lift.high):
-        return Given(name, place, failure="its interval has no limit")
+        return Entry(name, place, failure="its interval has no limit")
     # The last row of a weekly or coarser table is dated at its period's start.
     step = round(DAYS_IN.get(result.data.unit, 1))
     try:
@@ -75,7 +70,7 @@ def _from_regions(name: str, place: str, result: GeoAnalysis) -> Given:
     revenue = None
     if result.incremental and result.value and not result.may_be_a_count:
         revenue = Estimate(*(figure * result.value for figure in result.incremental))
-    return Given(
+    return Entry(
         name,
         place,
         own=Own(result.lift, result.level, incremental_revenue=revenue),
@@ -87,7 +82,7 @@ def _from_regions(name: str, place: str, result: GeoAnalysis) -> Given:
     )
 
 
-def _sound(test: Given) -> Given:
+def _sound(test: Entry) -> Entry:
     """A damaged interval would weigh without limit."""
     if own := test.own:
         median, low, high = own.lift
@@ -98,7 +93,7 @@ def _sound(test: Given) -> Given:
     return test
 
 
-def from_result(name: str, place: str, result: Result) -> Given:
+def from_result(name: str, place: str, result: Result) -> Entry:
     if isinstance(result, Analysis):
         return _sound(_from_analysis(name, place, result))
     if isinstance(result, GeoAnalysis):
@@ -109,7 +104,7 @@ def from_result(name: str, place: str, result: Result) -> Given:
     )
 
 
-def read_saved(paths: Sequence[Path], by: str | None) -> list[Given]:
+def from_files(paths: Sequence[Path], by: str | None) -> list[Entry]:
     """Name each test after its file, with the folder where files have the same name."""
     if by is not None and fold(by) != "folder":
         raise InputError(
@@ -127,6 +122,6 @@ def read_saved(paths: Sequence[Path], by: str | None) -> list[Given]:
     ]
 
 
-def from_objects(objects: Mapping[str, Counts | Result]) -> Iterator[Given]:
+def from_objects(objects: Mapping[str, Counts | Result]) -> Iterator[Entry]:
     for name, one in objects.items():
         yield from_result(name, quoted(name), analyze(one) if isinstance(one, Counts) else one)

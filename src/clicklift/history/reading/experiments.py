@@ -5,8 +5,8 @@ from typing import Any
 
 from clicklift.data.counts import Counts
 from clicklift.errors import InputError
-from clicklift.history.given import Given
-from clicklift.history.results import from_result
+from clicklift.history.reading.analyzed import from_result
+from clicklift.history.reading.entry import Entry
 from clicklift.lift.analyze import analyze
 from clicklift.parse.headers import listed, quoted
 from clicklift.reduce.experiments import read_each
@@ -24,7 +24,7 @@ def _group(name: str, counts: Counts, by: str | None) -> str | None:
     return values[0]
 
 
-def read_experiments(source: Any, by: str | None, reading: Mapping[str, Any]) -> Iterator[Given]:
+def read_experiments(source: Any, by: str | None, reading: Mapping[str, Any]) -> Iterator[Entry]:
     """Analyze each one, so that it is compared and checked as it would be on its own."""
     if "experiment" in reading:
         raise InputError("--experiment picks one test, and a review reads all. Use --where.")
@@ -35,6 +35,6 @@ def read_experiments(source: Any, by: str | None, reading: Mapping[str, Any]) ->
     for name, counts in found.items():
         place = f"The test {quoted(name)}"
         if isinstance(counts, InputError):
-            yield Given(name, place, failure=str(counts).rstrip("."))
+            yield Entry(name, place, failure=str(counts).rstrip("."))
         else:
             yield from_result(name, place, analyze(counts))._replace(group=_group(name, counts, by))

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from clicklift.simulation.history import draw_history
+from clicklift.simulation.past_orders import draw_past_orders
 from clicklift.simulation.population import (
     CLICKED,
     CONVERTED,
@@ -73,7 +73,7 @@ def user_table(population: Population, rng: np.random.Generator) -> Iterator[She
         arrays["revenue"][population.converters(cells)] = population.cents / 100
         columns.append("revenue")
     if population.scenario.customers:
-        orders, cents = draw_history(population, cells, rng)
+        orders, cents = draw_past_orders(population, cells, rng)
         name = "orders_before" if cents is None else "revenue_before"
         arrays[name] = orders if cents is None else orders * cents / 100
         columns.append(name)

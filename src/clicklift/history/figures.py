@@ -1,4 +1,4 @@
-"""The parts of a review. They are plain data, and their fields are the JSON's keys."""
+"""A review's figures. They are plain data, and their fields are the JSON's keys."""
 
 import math
 from dataclasses import dataclass

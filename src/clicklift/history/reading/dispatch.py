@@ -7,9 +7,9 @@ from typing import Any
 from clicklift.data.counts import Counts
 from clicklift.data.options import flag_name
 from clicklift.errors import InputError
-from clicklift.history.columns import is_table_of_tests
-from clicklift.history.given import MAX_TESTS, Given
-from clicklift.history.table import read_table
+from clicklift.history.reading.columns import is_table_of_tests
+from clicklift.history.reading.entry import MAX_TESTS, Entry
+from clicklift.history.reading.table import read_table
 from clicklift.parse.headers import quoted
 from clicklift.reduce.logs.options import LOG_NAMES
 from clicklift.reduce.users.form import header_test
@@ -63,7 +63,7 @@ def _typed_header(source: Any) -> list[str] | None:
         return open_table(engine, source, is_table_of_tests).header
 
 
-def _tables(source: Any, by: str | None, reading: Mapping[str, Any]) -> Iterator[Given]:
+def _tables(source: Any, by: str | None, reading: Mapping[str, Any]) -> Iterator[Entry]:
     """Read tables of tests, or else a user table."""
     has_users, header = header_test(reading), _typed_header(source)
     if header is None or is_table_of_tests(header):
@@ -77,14 +77,14 @@ def _tables(source: Any, by: str | None, reading: Mapping[str, Any]) -> Iterator
             yield from read_table(rows, by, reading)
         else:
             return
-    from clicklift.history.experiments import read_experiments
+    from clicklift.history.reading.experiments import read_experiments
 
     yield from read_experiments(source, by, reading)
 
 
-def _read(data: Any, by: str | None, reading: Mapping[str, Any]) -> Iterator[Given]:
+def _read(data: Any, by: str | None, reading: Mapping[str, Any]) -> Iterator[Entry]:
     if any(name in reading for name in LOG_NAMES) or (reading.get("database") is not None and data):
-        from clicklift.history.experiments import read_experiments
+        from clicklift.history.reading.experiments import read_experiments
 
         yield from read_experiments(data, by, reading)
     elif data is None:
@@ -93,7 +93,7 @@ def _read(data: Any, by: str | None, reading: Mapping[str, Any]) -> Iterator[Giv
             "logs. To try it out: clicklift simulate tests -o tests.csv"
         )
     elif (objects := _objects(data)) is not None:
-        from clicklift.history.results import from_objects
+        from clicklift.history.reading.analyzed import from_objects
 
         _refuse_options({**reading, **({} if by is None else {"by": by})})
         yield from from_objects(objects)
@@ -107,13 +107,13 @@ def _read(data: Any, by: str | None, reading: Mapping[str, Any]) -> Iterator[Giv
         else:
             _refuse_options(reading)
         if saved:
-            from clicklift.history.results import read_saved
+            from clicklift.history.reading.analyzed import from_files
 
-            yield from read_saved(saved, by)
+            yield from from_files(saved, by)
 
 
-def read_tests(data: Any, by: str | None, reading: Mapping[str, Any]) -> list[Given]:
-    tests: dict[str, Given] = {}
+def read_entries(data: Any, by: str | None, reading: Mapping[str, Any]) -> list[Entry]:
+    tests: dict[str, Entry] = {}
     for test in _read(data, by, reading):
         if (first := tests.setdefault(test.name.casefold(), test)) is not test:
             raise InputError(

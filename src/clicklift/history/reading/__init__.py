@@ -1,0 +1,1 @@
+"""From tables of tests, saved results, user tables and logs to one `Entry` for each test."""
