@@ -1,7 +1,7 @@
 """One sum for each region and date, whatever the form of the table."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from clicklift.parse.days import NO_DAY
 from clicklift.parse.headers import fold
 from clicklift.parse.times import parse_order, parse_zone
 from clicklift.reduce.arms import label_key
+from clicklift.reduce.orders.words import CURRENCIES
 from clicklift.sources.instants import Clock
 from clicklift.sources.tables import Table
 
@@ -37,7 +38,9 @@ class Cells(NamedTuple):
     arm_column: str = ""
     summed_rows: int = 0  # of orders, whose absence means that there were none
     blank_amounts: int = 0
-    void_orders: int = 0  # left out for their status
+    notes: Sequence[str] = ()  # on how orders were read
+    has_currency: bool = False  # whether the table shows that the outcome is money
+    date_column: str = ""
 
 
 class Grid(NamedTuple):
@@ -83,6 +86,10 @@ def too_large(source: str) -> InputError:
         f"{source} has over {MOST_REGIONS:,} regions, or over {MOST_CELLS:,} pairs of region and "
         "date. Use larger regions, such as those by which ads are bought, or fewer dates."
     )
+
+
+def shows_currency(texts: Iterable[str]) -> bool:
+    return any(re.search(CURRENCIES, text) for text in texts)
 
 
 def days_of(texts: Texts, clock: Clock, refuse: Callable[[str, str], InputError]) -> Days:

@@ -8,10 +8,16 @@ from clicklift.errors import InputError
 from clicklift.geo.cells import Cells
 from clicklift.geo.options import PanelOptions
 from clicklift.parse.dates import spelling_of
-from clicklift.parse.headers import fold, quoted
+from clicklift.parse.headers import fold, listed, quoted
 from clicklift.parse.layout import IsHeader
 from clicklift.reduce.arms import ARM_NAMES
-from clicklift.reduce.words import CURRENCY
+from clicklift.reduce.orders.feed import (
+    ORDER_TIME_NAMES,
+    TOTAL_NAMES,
+    in_any_currency,
+    name_and_currency,
+    order_column,
+)
 from clicklift.sources.tables import Table, has_columns
 
 _PLACES = (
@@ -19,24 +25,26 @@ _PLACES = (
     *("state", "province", "city", "county", "country", "postcode", "zip"),
 )
 REGION_NAMES = tuple(place + end for place in _PLACES for end in ("", " name", " id", " code"))
+_ADDRESS = re.compile(
+    rf"(?=.*(billing|shipping|address)).*({'|'.join(_PLACES)}|postal)(code|name)?(billing|shipping)?"
+)
 DATE_NAMES = (
     *("date", "order date", "timestamp", "created at", "ordered at", "paid at", "datetime"),
-    *("week start", "week starting", "week ending", "day", "week", "month", "quarter", "year"),
-    *("period", "time"),
+    *("week start", "week starting", "week ending", "week end", "week ended", "week ending date"),
+    *("period end", "period ending", "month end", "month ending", "day", "week", "month"),
+    *("quarter", "year", "period", "time", *ORDER_TIME_NAMES),
 )
 _AMOUNTS = (
-    *("outcome", "revenue", "sales", "net sales", "total sales", "weekly sales", "amount"),
-    *("order value", "order total", "value", "total", "response", "y", "kpi"),
+    *("outcome", "revenue", "sales", "total collected", "net sales", "total sales"),
+    *("weekly sales", "amount", "order value", "order total", "value", *TOTAL_NAMES),
+    *("response", "y", "kpi"),
 )
 _COUNTS = ("conversions", "orders", "purchases", "transactions", "signups", "installs", "units")
 _SPEND_NAMES = ("spend", "ad spend", "media spend", "ad cost", "amount spent", "cost")
-_ORDER_NAMES = ("order id", "transaction id", "order number", "purchase id", "invoice id")
-_MONEY = re.compile("revenue|sales|amount|value|total|price|profit|margin|gmv|turnover|income")
+_ONLY_MONEY = re.compile("revenue|price|profit|margin|gmv|turnover|income|(order|sales)value")
+_MONEY = re.compile(f"{_ONLY_MONEY.pattern}|sales|amount|value|total")
 _NAMELESS = ("", "index", "unnamed0")
 _NO_UNIT = {"outcome", "response", "y", "kpi"}
-_IN_CURRENCY = re.compile(
-    rf"(.+?)[ _(\[]+(?:in )?{CURRENCY.pattern.removeprefix('(?i)')}[)\]]?", re.I
-)
 
 
 class Form(NamedTuple):
@@ -70,19 +78,8 @@ def header_test(options: PanelOptions) -> IsHeader:
     return is_header
 
 
-def _name_and_currency(heading: str) -> tuple[str, str]:
-    """`Spend (EUR)` is `spend`."""
-    found = _IN_CURRENCY.fullmatch(heading.strip()[:200])
-    return (fold(found[1]), found[2].upper()) if found else (fold(heading), "")
-
-
-def _in_any_currency(table: Table, usual: tuple[str, ...]) -> list[str]:
-    bare = {heading: _name_and_currency(heading)[0] for heading in table.header}
-    return [one for name in usual for one in (name, *(h for h in bare if bare[h] == fold(name)))]
-
-
 def _require_one_currency(table: Table, outcome: Column, spend: Column) -> None:
-    currencies = {_name_and_currency(column.name)[1] for column in (outcome, spend)}
+    currencies = {name_and_currency(column.name)[1] for column in (outcome, spend)}
     if sum(currency.isalpha() for currency in currencies) > 1:
         raise InputError(
             f"{table.name} has {quoted(outcome.name)} and {quoted(spend.name)}. Use one currency."
@@ -90,13 +87,15 @@ def _require_one_currency(table: Table, outcome: Column, spend: Column) -> None:
 
 
 def may_be_a_count(cells: Cells) -> bool:
-    """Whole numbers under a name such as `outcome` are as likely orders as money."""
-    return fold(cells.outcome) in _NO_UNIT and not (cells.outcomes % 1 > 0).any()
+    """Whole numbers under a name such as `sales` or `outcome` are as likely units as money."""
+    name, currency = name_and_currency(cells.outcome)
+    plainly_money = cells.has_currency or currency or _ONLY_MONEY.search(name)
+    return is_money(cells.outcome) and not (plainly_money or (cells.outcomes % 1 > 0).any())
 
 
 def is_money(outcome: str) -> bool:
     """Whether a column's name leaves it fair to set the outcome against spend."""
-    name = _name_and_currency(outcome)[0]
+    name = name_and_currency(outcome)[0]
     counted = not name.endswith("value") and any(word in name for word in (*_COUNTS, "volume"))
     return name in _NO_UNIT or (_MONEY.search(name) is not None and not counted)
 
@@ -114,22 +113,34 @@ def _wide_form(table: Table, date: Column | None, region: Column | None) -> Wide
     is_long = (
         region
         or len(regions) < 3
-        or any(_name_and_currency(one.name)[0] in measures for one in regions)
+        or any(name_and_currency(one.name)[0] in measures for one in regions)
     )
     return None if is_long or date is None else WideForm(date, regions, by_date=True)
+
+
+def _refuse_addresses(table: Table, region: Column | None) -> None:
+    """Ads reach buyers where they live. A shop's `Location` is empty for orders from the web."""
+    addresses = [name for name in table.header if _ADDRESS.fullmatch(fold(name))]
+    if addresses and (region is None or fold(region.name) == "location"):
+        raise InputError(
+            f"{table.name}: say with --region which column holds the places by which the ads were "
+            f"bought. It has {listed([*addresses, *([region.name] if region else [])])}."
+        )
 
 
 def find_form(table: Table, options: PanelOptions) -> Form | WideForm:
     date = table.find("--date", DATE_NAMES, options.get("date"))
     region = table.find("--region", REGION_NAMES, options.get("region"))
-    if options.get("outcome") is None and (wide := _wide_form(table, date, region)):
+    order = order_column(table)
+    if options.get("outcome") is None and not order and (wide := _wide_form(table, date, region)):
         return wide
     date, outcomes = date or table.require("--date", DATE_NAMES), (*_AMOUNTS, *_COUNTS)
+    if options.get("region") is None:
+        _refuse_addresses(table, region)
     region = region or table.require("--region", REGION_NAMES)
-    order = table.find("the order's id", _ORDER_NAMES)
-    outcome = table.find("--outcome", _in_any_currency(table, outcomes), options.get("outcome"))
+    outcome = table.find("--outcome", in_any_currency(table, outcomes), options.get("outcome"))
     spend = table.find(
-        "--spend-column", _in_any_currency(table, _SPEND_NAMES), options.get("spend_column")
+        "--spend-column", in_any_currency(table, _SPEND_NAMES), options.get("spend_column")
     )
     arm = table.find("the arm", ARM_NAMES)
     rest = [one for one in table.columns if one not in (region, date, spend, arm, order)]

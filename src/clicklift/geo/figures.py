@@ -22,6 +22,7 @@ class Data(NamedTuple):
     history: int  # in units
     summed_rows: int  # of orders, or 0
     left_out: list[str]
+    date_column: str = ""  # its name, which may say that a date ends its period
 
 
 class Length(NamedTuple):

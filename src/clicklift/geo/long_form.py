@@ -1,13 +1,17 @@
 """A row for each region and date, or for each order. Orders never leave the engine."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from clicklift.data.arrays import Floats, Texts
-from clicklift.engines.columns import Column
+from clicklift.engines.base import Fetched
+from clicklift.engines.columns import Column, Kind
 from clicklift.errors import InputError
+from clicklift.geo import orders
 from clicklift.geo.cells import (
     MOST_CELLS,
     TOTAL,
@@ -17,6 +21,7 @@ from clicklift.geo.cells import (
     date_text,
     days_of,
     grid_of,
+    shows_currency,
     too_large,
 )
 from clicklift.geo.columns import Form
@@ -24,6 +29,7 @@ from clicklift.geo.options import PanelOptions
 from clicklift.parse import dates
 from clicklift.parse.headers import fold, quoted
 from clicklift.parse.times import DAY, TIME_FIX
+from clicklift.reduce.samples import sample_of
 from clicklift.sources.amounts import Amount, amount
 from clicklift.sources.instants import instants, plausible
 from clicklift.sources.tables import Doubt, Table
@@ -44,37 +50,62 @@ def _has_times(table: Table, text: str) -> bool:
     return len({time_of(text.strip()) for (text,) in sample} - {None}) > 2
 
 
-def read_long(table: Table, form: Form, options: PanelOptions, thorough: bool) -> Cells:
-    engine, clock = table.engine, clock_of(options)
-    when = date_text(table, form.date, clock)
-    if timed := _has_times(table, when):
-        time = table.settle(lambda rows: instants(rows, form.date, clock), thorough=thorough).sql
-        when = (
-            f"CASE WHEN {plausible(f'({time})')} THEN {clock.day(engine, f'({time})')} ELSE -1 END"
-        )
-    outcome, spend = (
-        table.settle(partial(amount, column=column), thorough=thorough) if column else _NOTHING
-        for column in (form.outcome, form.spend)
-    )
-    arm = f"coalesce({form.arm.text}, '')" if form.arm else "''"
-    found = engine.fetch(
-        f"SELECT region, day, {'arm, ' if form.arm else ''}count(*) AS n, "
-        "coalesce(sum(y), 0) AS y, count(y) AS ys, coalesce(sum(s), 0) AS s, count(s) AS ss, "
-        f"max(bad) AS bad FROM (SELECT coalesce({form.region.text}, '') AS region, {when} AS day, "
-        f"{arm} AS arm, {outcome.value if form.outcome else 1} AS y, {spend.value} AS s, "
-        f"CASE WHEN {outcome.unreadable} OR {spend.unreadable} THEN 1 ELSE 0 END AS bad "
-        f"FROM {table.sql}) AS cells GROUP BY region, day{', arm' if form.arm else ''} "
-        f"LIMIT {MOST_CELLS + 1}"
+def _sums(rows: orders.Rows, day: str, table: Table, *, by_arm: bool) -> Fetched:
+    keys = "region, day, fate" + (", arm" if by_arm else "")
+    found = table.engine.fetch(
+        f"SELECT {keys}, count(*) AS n, coalesce(sum(y), 0) AS y, count(y) AS ys, "
+        "coalesce(sum(s), 0) AS s, count(s) AS ss, max(bad) AS bad "
+        f"FROM (SELECT who AS region, {day} AS day, fate, arm, y, s, "
+        "CASE WHEN unreadable OR bad_spend THEN 1 ELSE 0 END AS bad "
+        f"FROM ({rows.sql}) AS judged) AS cells GROUP BY {keys} LIMIT {MOST_CELLS + 1}",
+        rows.steps,
     )
     if len(found["n"]) > MOST_CELLS:
         raise too_large(table.name)
+    return found
+
+
+def _notes(found: Fetched, rows: orders.Rows) -> Iterator[str]:
+    if void := found["n"][found["fate"] == orders.VOID].sum():
+        yield f"{void:,} cancelled, refunded or failed rows are left out."
+    if repeated := found["n"][found["fate"] == orders.REPEATED].sum():
+        yield f"{repeated:,} rows repeat an order, which counts once."
+    yield from rows.found.notes
+
+
+def read_long(table: Table, form: Form, options: PanelOptions, thorough: bool) -> Cells:
+    clock, sum_rows = clock_of(options), bool(options.get("sum_rows"))
+    time, day = date_text(table, form.date, clock), "t"
+    if timed := _has_times(table, time):
+        time = table.settle(lambda rows: instants(rows, form.date, clock), thorough=thorough).sql
+        day = f"CASE WHEN {plausible('t')} THEN {clock.day(table.engine, 't')} ELSE -1 END"
+    spend = _NOTHING
+    if form.spend:
+        spend = table.settle(partial(amount, column=form.spend), thorough=thorough)
+    own = {
+        "who": f"coalesce({form.region.text}, '')",
+        "t": time,
+        "arm": f"coalesce({form.arm.text}, '')" if form.arm else "''",
+        "s": spend.value,
+        "bad_spend": spend.unreadable,
+    }
+    feed, summed = orders.feed_of(table, form, options), bool(sum_rows or timed or form.order)
+    if summed or (feed.sample and orders.repeats(table.head(), form.region, form.date)):
+        rows = orders.order_rows(feed, form, own, sum_rows=sum_rows, thorough=thorough)
+    else:
+        rows = orders.plain_rows(feed, own, thorough=thorough)
+    orders.require_one_currency(table, rows.found.currencies)
+    every = _sums(rows, day, table, by_arm=bool(form.arm))
+    if form.order and (every["fate"] == orders.IN_TWO_REGIONS).any():
+        _refuse_shared_ids(table, form.order, form.region)
+    found = {name: column[every["fate"] == orders.COUNTED] for name, column in every.items()}
     if found["bad"].any() or (timed and (found["day"] < 0).any()):
         if not thorough:
             raise Doubt
-        for column, read in ((form.outcome, outcome), (form.spend, spend)):
+        for column, unreadable in (*rows.found.unreadable.items(), (form.spend, spend.unreadable)):
             if column:
-                table.refuse_any(column, read.unreadable, "Give a number.")
-        table.refuse_any(form.date, f"{when} < 0", TIME_FIX)
+                table.refuse_any(column, unreadable, "Give a number.")
+        table.refuse_any(form.date, f"NOT coalesce({plausible(f'({time})')}, false)", TIME_FIX)
     days = (
         found["day"].astype("datetime64[D]")
         if timed
@@ -83,10 +114,8 @@ def read_long(table: Table, form: Form, options: PanelOptions, thorough: bool) -
         )
     )
     grid = grid_of(table.name, found["region"], days)
-    rows = grid.sums(found["n"])
-    summed = options.get("sum_rows") or timed or _are_orders(table, form, grid, rows)
-    if form.order and not options.get("sum_rows"):
-        _refuse_repeated_orders(table, form.order)
+    counts = grid.sums(found["n"])
+    summed = summed or _are_orders(table, form, grid, counts)
     # An order's cost is that of its goods.
     if (
         summed
@@ -105,9 +134,18 @@ def read_long(table: Table, form: Form, options: PanelOptions, thorough: bool) -
         spend_column=form.spend.name if form.spend else "",
         arms=_labels(grid, found["arm"]) if form.arm else None,
         arm_column=form.arm.name if form.arm else "",
-        summed_rows=int(rows.sum()) if summed else 0,
-        blank_amounts=int((rows - grid.sums(found["ys"])).sum()) if summed else 0,
+        summed_rows=int(counts.sum()) if summed else 0,
+        blank_amounts=int((counts - grid.sums(found["ys"])).sum()) if summed else 0,
+        notes=list(_notes(every, rows)),
+        has_currency=bool(rows.found.currencies) or _has_signs(table, form.outcome),
+        date_column=form.date.name,
     )
+
+
+def _has_signs(table: Table, outcome: Column | None) -> bool:
+    if outcome is None or outcome.kind is not Kind.TEXT:
+        return False
+    return shows_currency(sample_of(replace(table, columns=[outcome]))[outcome])
 
 
 def _totals_marked(regions: Texts, days: Texts) -> Texts:
@@ -128,7 +166,7 @@ def _labels(grid: Grid, arms: Texts) -> dict[str, set[str]]:
 
 def _are_orders(table: Table, form: Form, grid: Grid, rows: Floats) -> bool:
     """Orders come in every number. Exports that overlap give two or three rows, and are refused."""
-    if form.order or (len(np.unique(rows[rows > 0])) > 5 and (rows > 1).sum() > (rows == 1).sum()):
+    if len(np.unique(rows[rows > 0])) > 5 and (rows > 1).sum() > (rows == 1).sum():
         return True
     if grid.regions == [""]:
         raise InputError(f"{table.name}: {quoted(form.region.name)} is empty in every row.")
@@ -141,10 +179,13 @@ def _are_orders(table: Table, form: Form, grid: Grid, rows: Floats) -> bool:
     return False
 
 
-def _refuse_repeated_orders(table: Table, order: Column) -> None:
-    for (text,) in table.engine.rows(
-        f"SELECT {order.text} AS v FROM {table.sql} WHERE {order.text} <> '' "
-        f"GROUP BY {order.sql} HAVING count(*) > 1 LIMIT 1"
-    ):
-        fix = "So is another row's. Remove the repeats, or add up an order's lines with --sum-rows."
-        raise table.refusal(order, text, fix)
+def _refuse_shared_ids(table: Table, order: Column, region: Column) -> None:
+    shared = (
+        f"SELECT {order.sql} FROM {table.sql} WHERE {order.text} <> '' "
+        f"GROUP BY {order.sql} HAVING min({region.text}) <> max({region.text})"
+    )
+    fix = (
+        "So is another row's, in another region. Remove the repeats. If each region numbers its "
+        "own orders, give --sum-rows."
+    )
+    table.refuse_any(order, f"{order.sql} IN ({shared})", fix)

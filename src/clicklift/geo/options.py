@@ -7,7 +7,9 @@ from typing import Any, Literal
 
 from clicklift.data.options import DateOrder, check_keywords
 from clicklift.data.plain import plain
-from clicklift.reduce.options import EngineOptions
+from clicklift.reduce.filters import filters_of
+from clicklift.reduce.options import EngineOptions, Names
+from clicklift.reduce.privacy import may_be_personal
 
 Regions = str | int | Sequence[str] | Sequence[int] | None
 Day = str | int | date
@@ -26,6 +28,10 @@ class PanelOptions(EngineOptions, total=False):
         The column of sales, or of whatever the ads should raise.
     spend_column
         The column of ad spend.
+    where
+        Keep the rows with COLUMN=A,B, or drop them with COLUMN!=A,B. Several may be given.
+    ignore
+        A column to leave unused whatever it holds, such as a status that is not the order's.
     exclude
         A region to leave out altogether. Several may be given.
     first_day
@@ -46,6 +52,8 @@ class PanelOptions(EngineOptions, total=False):
     date: str | None
     outcome: str | None
     spend_column: str | None
+    where: Names | Mapping[str, Any]
+    ignore: Names
     exclude: Regions
     first_day: Day | None
     sum_rows: bool
@@ -62,5 +70,7 @@ def checked_settings(arguments: Mapping[str, Any]) -> dict[str, Any]:
     for name in ("source", "options", "title", "currency"):
         del given[name]
     given["database"] = None  # it may hold a password
+    if any(may_be_personal(one.column, str(one)) for one in filters_of(given.get("where"))):
+        given["where"] = None
     given["design"] = str(design) if isinstance(design := given.get("design"), str | Path) else None
     return {name: plain(value) for name, value in given.items() if value is not None}

@@ -93,7 +93,9 @@ def make_panel(
 def data_of(cells: Cells, panel: Panel) -> Data:
     left_out = sorted({*cells.regions} - {*panel.regions, ""})
     unit, first_day = panel.calendar.unit, str(panel.calendar.dates[0])
-    return Data(cells.outcome, unit, first_day, panel.start, cells.summed_rows, left_out)
+    return Data(
+        cells.outcome, unit, first_day, panel.start, cells.summed_rows, left_out, cells.date_column
+    )
 
 
 def _require_history(calendar: Calendar, periods: int, source: str) -> None:
@@ -219,9 +221,8 @@ def _gap_checks(panel: Panel, cells: Cells, lacking: Bools, filled: Floats) -> I
             f"share, and make {filled[lacking].sum() / filled.sum():.2%} of the outcome. If a gap "
             "means that there was none, give --gaps zero.",
         )
-    if cells.void_orders:
-        message = f"{cells.void_orders:,} cancelled, refunded or failed orders are left out."
-        yield Check("order_status", "pass", message)
+    if cells.notes:
+        yield Check("order_status", "pass", " ".join(cells.notes))
     if cells.blank_amounts:
         message = f"{quoted(cells.outcome)} is empty in {cells.blank_amounts:,} rows, which add 0."
         yield Check("empty_amounts", "warn", message)

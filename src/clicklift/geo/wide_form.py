@@ -7,7 +7,16 @@ import numpy as np
 
 from clicklift.data.arrays import Texts
 from clicklift.errors import InputError
-from clicklift.geo.cells import MOST_CELLS, Cells, clock_of, date_text, days_of, grid_of, too_large
+from clicklift.geo.cells import (
+    MOST_CELLS,
+    Cells,
+    clock_of,
+    date_text,
+    days_of,
+    grid_of,
+    shows_currency,
+    too_large,
+)
 from clicklift.geo.columns import WideForm
 from clicklift.geo.options import PanelOptions
 from clicklift.parse.headers import listed, quoted
@@ -53,7 +62,14 @@ def read_wide(table: Table, form: WideForm, options: PanelOptions) -> Cells:
         mark=table.decimal_mark,
     )
     outcomes = grid.known(np.nan_to_num(values), 1.0 - np.isnan(values))
-    return Cells(table.name, grid.regions, grid.dates, outcomes)
+    return Cells(
+        table.name,
+        grid.regions,
+        grid.dates,
+        outcomes,
+        has_currency=shows_currency(cells[: len(keys)]),
+        date_column=form.key.name if form.by_date else "",
+    )
 
 
 def _is_remarks(cells: Texts) -> bool:

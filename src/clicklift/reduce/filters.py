@@ -73,6 +73,12 @@ def filters_of(where: Any) -> list[Filter]:
     return found
 
 
+def values_asked_for(column: Column, filters: Sequence[Filter]) -> set[str]:
+    """Return the values that --where keeps by name, which the caller has thereby judged."""
+    own = [one for one in filters if one.keeps and fold(one.column) == fold(column.name)]
+    return {label_key(value) for one in own for value in one.values}
+
+
 def has(table: Table, name: str) -> bool:
     return name in table.header or (bool(fold(name)) and fold(name) in map(fold, table.header))
 

@@ -13,11 +13,17 @@ from clicklift.reduce.arms import ARM_NAMES, as_texts
 from clicklift.reduce.costs import AD_COST_NAMES
 from clicklift.reduce.filters import has, ignored
 from clicklift.reduce.logs.codes import LOGS
-from clicklift.reduce.logs.identity import EMAIL_NAMES, ORDER_NAMES, id_columns
+from clicklift.reduce.logs.identity import EMAIL_NAMES, id_columns
 from clicklift.reduce.logs.kinds import chosen_kinds, split_events
-from clicklift.reduce.logs.log import Log, Sample, sample_of
+from clicklift.reduce.logs.log import Log
 from clicklift.reduce.logs.options import LOG_NAMES, LogOptions
-from clicklift.reduce.logs.orders import has_line_items
+from clicklift.reduce.orders.feed import (
+    ORDER_TIME_NAMES,
+    TOTAL_NAMES,
+    in_any_currency,
+    order_column,
+)
+from clicklift.reduce.samples import Sample, sample_of
 from clicklift.sources.ids import ID_NAMES
 from clicklift.sources.opening import open_table
 from clicklift.sources.tables import HEAD_ROWS, Table, has_columns
@@ -30,9 +36,9 @@ TIME_NAMES = (
 )
 _VALUE_NAMES = (
     *("value", "revenue", "total revenue", "purchase_revenue", "order value", "conversion value"),
-    *("event_value_in_usd", "purchase_revenue_in_usd", "amount", "order total", "total"),
-    *("total price", "grand total"),
+    *("event_value_in_usd", "purchase_revenue_in_usd", "amount", *TOTAL_NAMES),
 )
+_OF_CUSTOMERS = ("first name", "last name", "total spent", "total spend", "orders count")
 _BIRTH_NAMES = (
     *("birth", "born", "cookie birth", "cookie born", "birth time", "cookie birth time"),
     *("born at", "cookie created", "cookie created at"),
@@ -100,15 +106,24 @@ def _with_whole_time(log: Log) -> Log:
     return replace(log, table=located, time=whole).using(date, clock)
 
 
+def _time_names(log: str, table: Table) -> Sequence[str]:
+    if log == "conversions":
+        return (*TIME_NAMES, *ORDER_TIME_NAMES)
+    # A list of customers says when each signed up or last bought, and not when the test began.
+    if log == "assignments" and any(has(table, name) for name in _OF_CUSTOMERS):
+        return [name for name in TIME_NAMES if not re.search("created|order|conversion", name)]
+    return TIME_NAMES
+
+
 def _parts(name: str, table: Table, names: LogOptions, *, entry: bool) -> dict[str, Any]:
     look = table.find if name == "assignments" else table.require
-    found = {
-        "time": look("--timestamp", TIME_NAMES, _chosen(table, as_texts(names.get("timestamp")))),
-    }
+    chosen = _chosen(table, as_texts(names.get("timestamp")))
+    found = {"time": look("--timestamp", _time_names(name, table), chosen)}
     if name == "conversions":
-        orders = ["name"] * has_line_items(table.columns) + [*ORDER_NAMES]
-        found["value"] = table.find("--revenue", _VALUE_NAMES, names.get("revenue"))
-        found["order_id"] = table.find("--order-id", orders, names.get("order_id"))
+        values = [*_VALUE_NAMES, *in_any_currency(table, _VALUE_NAMES)]
+        values += ["unit price"] if has(table, "quantity") else []
+        found["value"] = table.find("--revenue", values, names.get("revenue"))
+        found["order_id"] = order_column(table, names.get("order_id"))
     elif entry:
         found["birth"] = table.find("--birth", _BIRTH_NAMES, names.get("birth"))
         if name == "impressions" and not table.find("--arm", ARM_NAMES, names.get("arm")):
@@ -133,9 +148,10 @@ def _is_long_text(table: Table) -> bool:
 
 def open_logs(engine: Engine, sources: Mapping[str, Any], names: LogOptions) -> dict[str, Log]:
     """Open each log. The first is the one through which users enter."""
+    times = *as_texts(names.get("timestamp")), *TIME_NAMES, *ORDER_TIME_NAMES
     is_header = has_columns(
         [*as_texts(names.get("user_id")), *ID_NAMES, *EMAIL_NAMES, "id"],
-        [*as_texts(names.get("timestamp")), *TIME_NAMES, *as_texts(names.get("arm")), *ARM_NAMES],
+        [*times, *as_texts(names.get("arm")), *ARM_NAMES],
     )
     tables = {
         name: open_table(engine, source, is_header, name, sheet=names.get("sheet"))

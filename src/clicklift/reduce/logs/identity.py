@@ -9,12 +9,13 @@ from clicklift.errors import InputError
 from clicklift.parse.headers import fold, listed, quoted
 from clicklift.parse.words import NO_ID, NULLS
 from clicklift.reduce.filters import has
-from clicklift.reduce.logs.log import Log, Sample
+from clicklift.reduce.logs.log import Log
+from clicklift.reduce.orders.feed import order_column
+from clicklift.reduce.samples import Sample
 from clicklift.sources.ids import ID_NAMES, no_id
 from clicklift.sources.tables import Table
 
 EMAIL_NAMES = ("email", "customer email", "email address", "billing email", "user email")
-ORDER_NAMES = ("order_id", "transaction_id", "order number")
 _FLAG = "--user-id"
 _FEWEST_NAMELESS = {"assignments": 0.01, "impressions": 0.01, "conversions": 0.05}
 
@@ -60,7 +61,7 @@ def _refuse_own_id(table: Table, column: Column, sample: Sample, ids: Mapping[st
     serial = all(text.strip().replace(".", "").isdecimal() for text in sample[column])
     named = [one.name for one in ids.values() if fold(one.name) != "id"]
     person = table.find(_FLAG, [*EMAIL_NAMES, "customer"])
-    if serial and (named or person) and not table.find("--order-id", ORDER_NAMES):
+    if serial and (named or person) and not order_column(table):
         raise InputError(
             f"{table.name} has no 'user_id' column, and {quoted(column.name)} is most often the "
             f"number of the order or the event. Name the user's column with {_FLAG}, even if it is "

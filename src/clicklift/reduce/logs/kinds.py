@@ -9,10 +9,18 @@ from clicklift.errors import InputError
 from clicklift.parse.headers import fold, listed, quoted
 from clicklift.parse.words import is_null
 from clicklift.reduce.arms import as_texts, label_key
-from clicklift.reduce.filters import Condition, conditions, filters_of, has, kept_rows
-from clicklift.reduce.logs.log import Log, Sample, among, sample_of
+from clicklift.reduce.filters import (
+    Condition,
+    conditions,
+    filters_of,
+    has,
+    kept_rows,
+    values_asked_for,
+)
+from clicklift.reduce.logs.log import Log
 from clicklift.reduce.logs.options import LogOptions
-from clicklift.reduce.words import KIND_NAMES, kind_of
+from clicklift.reduce.orders.words import KIND_NAMES, UNDOING, kind_of
+from clicklift.reduce.samples import Sample, among, sample_of
 from clicklift.sources.tables import Table
 
 MOST_KINDS = 500
@@ -20,7 +28,6 @@ _LIKELY_NAMES = (
     *("type", "kind", "name", "step", "stage", "funnelstep", "interaction"),
     *("typ", "tipo", "evento", "evenement", "ereignis", "accion", "aktion"),
 )
-_UNDOING = ("refund", "cancellation")
 # What a row of each log may be called. An assignment is often logged as an exposure.
 _OWN = {"assignments": ("assignment", "impression"), "impressions": ("impression",)}
 _OWN |= {"clicks": ("click",)}
@@ -43,10 +50,8 @@ def chosen_kinds(options: LogOptions) -> dict[str, list[str]]:
     return {log: names for log, names in found.items() if names}
 
 
-def values_asked_for(column: Column, options: LogOptions) -> set[str]:
-    """Return the values that --where keeps by name, which the caller has thereby judged."""
-    filters = [f for f in filters_of(options.get("where")) if fold(f.column) == fold(column.name)]
-    return {label_key(value) for chosen in filters if chosen.keeps for value in chosen.values}
+def _asked(column: Column, options: LogOptions) -> set[str]:
+    return values_asked_for(column, filters_of(options.get("where")))
 
 
 def _names_events(column: Column, values: Collection[str], log: str) -> bool:
@@ -127,7 +132,7 @@ def with_one_kind(log: Log, options: LogOptions) -> tuple[Log, Column | None]:
         condition = _keeping(log.table, column, log.name, names)
         return replace(log, conditions=[*log.conditions, condition]).using(column), None
     found = _kind_column(log.table, sample, log.name, options)
-    return (log, None) if found is None or values_asked_for(found, options) else (log, found)
+    return (log, None) if found is None or _asked(found, options) else (log, found)
 
 
 def kinds_seen(table: Table, log: Log, column: Column) -> list[str]:
@@ -142,7 +147,7 @@ def kinds_seen(table: Table, log: Log, column: Column) -> list[str]:
 def with_metrics(log: Log, options: LogOptions) -> tuple[Log, Mapping[str, str]]:
     """Keep the chosen kinds of conversion, and the events that undo one.
 
-    Return SQL for each of _UNDOING, and with several kinds for a row's `metric`, from 0.
+    Return SQL for each of UNDOING, and with several kinds for a row's `metric`, from 0.
     """
     names = chosen_kinds(options).get(log.name, [])
     sample = {column: log.sample[column] for column in log.free}
@@ -155,7 +160,7 @@ def with_metrics(log: Log, options: LogOptions) -> tuple[Log, Mapping[str, str]]
     bought = [kinds.index(kind) for kind in ("purchase", None) if kind in kinds]
     undoing = {
         kind: [text for text in texts if bought and kind_of(text) == kind]
-        for kind in _UNDOING
+        for kind in UNDOING
         if kind not in kinds
     }
     undone = [text for some in undoing.values() for text in some]
@@ -172,7 +177,7 @@ def with_metrics(log: Log, options: LogOptions) -> tuple[Log, Mapping[str, str]]
         others = {
             label_key(text): text.strip() or "(empty)" for text in texts if text not in undone
         }
-        if len(others) > 1 and others.keys() - values_asked_for(column, options):
+        if len(others) > 1 and others.keys() - _asked(column, options):
             raise _mixed(log, column, others.values())
         if not others:
             undoing = {}

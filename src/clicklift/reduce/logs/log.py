@@ -1,18 +1,13 @@
 """One open log: the columns that play a part, and the conditions that its rows must meet."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 from clicklift.engines.columns import Column
-from clicklift.parse.headers import fold
-from clicklift.parse.words import is_null
 from clicklift.reduce.filters import Condition, kept_rows
+from clicklift.reduce.samples import Sample
 from clicklift.sources.tables import Table
-
-_SAMPLE_ROWS = 300
-
-Sample = Mapping[Column, set[str]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,23 +48,3 @@ class Log:
 
     def using(self, *columns: Column | None) -> Self:
         return replace(self, others_used=[*self.others_used, *filter(None, columns)])
-
-
-def sample_of(table: Table) -> Sample:
-    """Return each column's values in the first rows. Few are read, since a log may be wide."""
-    found = table.sample(_SAMPLE_ROWS)
-    return {
-        column: {text for text in set(values) if not is_null(text)}
-        for column, values in zip(table.columns, found.values(), strict=True)
-    }
-
-
-def short_name(column: Column) -> str:
-    """Return a column's folded name, without the structs that hold it."""
-    return fold(column.name.rpartition(".")[2])
-
-
-def among(table: Table, column: Column, texts: Sequence[str]) -> str:
-    """Return SQL for whether a column has one of these texts, exactly as written."""
-    listing = ", ".join(map(table.engine.literal, sorted(texts)))
-    return f"coalesce({column.text}, '') IN ({listing})" if texts else "false"

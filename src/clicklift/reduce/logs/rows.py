@@ -15,11 +15,12 @@ from clicklift.reduce.filters import experiment_column, first_failed, require_on
 from clicklift.reduce.logs.codes import ANY_TREATMENT, CLICK, LOGS, OTHER_ARM, UNREAD, flag
 from clicklift.reduce.logs.columns import ASK_FOR_ASSIGNMENTS
 from clicklift.reduce.logs.kinds import MOST_KINDS, kinds_seen
-from clicklift.reduce.logs.log import Log, among
+from clicklift.reduce.logs.log import Log
 from clicklift.reduce.logs.orders import Orders
 from clicklift.reduce.logs.plan import Plan
 from clicklift.reduce.logs.pruning import pruned
 from clicklift.reduce.logs.rules import Reading, Rows, Rules, Suspect
+from clicklift.reduce.samples import among
 from clicklift.reduce.segments import segment_name, segment_values, too_many
 from clicklift.reduce.survey.rows import no_unit
 from clicklift.sources.amounts import amount

@@ -200,7 +200,12 @@ def find_form(table: Table, chosen: Mapping[str, Any], traits: Sequence[Column] 
     watched = (
         {"experiment": experiment_column(rest, chosen)} if chosen.get("experiment") is None else {}
     )
-    watched |= purchase_columns(table, [c for c in unused if c != user])
+    bought = purchase_columns(
+        table, [c for c in unused if c != user], columns.get("revenue"), grouped="users" in columns
+    )
+    watched |= bought.watched
+    columns |= {"revenue": bought.revenue} if bought.revenue else {}
+    used |= {column.name for column in bought.used}
     used |= {c.name for c in (user, unit, columns.get("users"), *measures.columns.values()) if c}
     used |= {
         c.name
@@ -222,5 +227,5 @@ def find_form(table: Table, chosen: Mapping[str, Any], traits: Sequence[Column] 
         date_order=parse_order(chosen.get("date_order")),
         revenue_named=chosen.get("revenue") is not None,
         protected=protected,
-        notes=notes,
+        notes=[*notes, *bought.notes],
     )

@@ -1,4 +1,4 @@
-"""Columns that say what a user's purchase was: its status, and its currency."""
+"""Columns that say what a user's purchase was: its status, its refunds and its currency."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -13,15 +13,18 @@ from clicklift.data.checks import Check
 from clicklift.engines.base import Fetched
 from clicklift.engines.columns import Column, Kind
 from clicklift.parse.days import NO_DAY
-from clicklift.parse.headers import fold, listed, quoted
-from clicklift.parse.words import NO, NULLS, is_null
-from clicklift.reduce import words
+from clicklift.parse.headers import listed, quoted
+from clicklift.parse.words import is_null
 from clicklift.reduce.merging import by_arm
+from clicklift.reduce.orders import words
+from clicklift.reduce.orders.feed import Feed
+from clicklift.reduce.orders.statuses import MOST_STATUSES, Standing, cancelling_columns, standings
+from clicklift.reduce.orders.values import currencies_among, currency_column, values
+from clicklift.reduce.samples import Sample, among, short_name
 from clicklift.sources.tables import Table
 from clicklift.sources.veils import glimpsed
 
 _MOST_READ = 30  # in a wider table, such columns are known by their names alone
-_MOST_VALUES = 50
 
 
 class Purchases(NamedTuple):
@@ -32,28 +35,54 @@ class Purchases(NamedTuple):
     checks: Sequence[Check]
 
 
-def purchase_columns(table: Table, unused: Sequence[Column]) -> dict[str, Column]:
-    """Return what to group by, under keys that start with `status` or `currency`."""
+class PurchaseColumns(NamedTuple):
+    watched: Mapping[str, Column]  # to group by, under `currency` or keys that start with `status`
+    revenue: Column | None  # net of refunds
+    used: Sequence[Column]
+    notes: Sequence[str]
+
+
+def purchase_columns(
+    table: Table, unused: Sequence[Column], revenue: Column | None, *, grouped: bool
+) -> PurchaseColumns:
+    """Refunds cannot come off the revenue of `grouped` users, since its squares would change."""
     texts = [column for column in unused if column.kind in (Kind.TEXT, Kind.OTHER)]
-    ends = _ends(table, texts) if 0 < len(texts) <= _MOST_READ else {}
-    found = {}
-    for place, column in enumerate(unused):
-        name, values = fold(column.name), ends.get(column, ())
-        if words.CANCELLED_NAME.fullmatch(name):  # a yes, or a date
-            nothing = ", ".join(map(table.engine.literal, sorted(NULLS | NO | {"0.0", "nat"})))
-            sql = f"CASE WHEN lower(trim({column.text})) NOT IN ({nothing}) THEN 'cancelled' END"
-            found[f"status{place}"] = Column(column.name, sql, Kind.TEXT)
-        elif words.STATUS_NAME.fullmatch(name) or any(map(words.status_of, values)):
-            found[f"status{place}"] = column
-        elif name.endswith(("currency", "currencycode")) or (
-            values and all(map(words.CURRENCY.fullmatch, values))
-        ):
-            found[f"currency{place}"] = column
-    return found
+    feed = Feed(table, {column: set() for column in unused}, revenue)
+    named = [*feed.named(words.CANCELLED_NAME), *feed.named(words.PAID_NAME)]
+    named += feed.named(words.REFUND_NAME)
+    if read := list(dict.fromkeys([*named, *(texts if len(texts) <= _MOST_READ else ())])):
+        feed = feed._replace(sample={**feed.sample, **_ends(table, read, named)})
+    tests = cancelling_columns(feed)
+    statuses = [
+        column
+        for column, ends in feed.sample.items()
+        if words.STATUS_NAME.fullmatch(short_name(column)) or any(map(words.status_of, ends))
+        if column not in tests
+    ]
+    currency, used, notes = currency_column(feed), [], []
+    if revenue and not grouped and (refunds := feed.named(words.REFUND_NAME)):
+        worth = values(feed._replace(sample={c: feed.sample[c] for c in refunds}))
+        notes, used = worth.notes, [c for c in worth.unreadable if c != revenue]
+        if worth.all_refunded:
+            revenue = Column(
+                revenue.name, f"(CASE WHEN {worth.net} < 0 THEN 0 ELSE {worth.net} END)", Kind.FLOAT
+            )
+            tests[used[0]] = worth.all_refunded
+    statuses += [
+        Column(column.name, f"CASE WHEN {test} THEN 'cancelled' END", Kind.TEXT)
+        for column, test in tests.items()
+    ]
+    watched = {f"status{place}": column for place, column in enumerate(statuses)}
+    return PurchaseColumns(
+        watched | ({"currency": currency} if currency else {}), revenue, used, notes
+    )
 
 
-def _ends(table: Table, columns: Sequence[Column]) -> dict[Column, Sequence[str]]:
-    """Return the least and the greatest value of each column that has few."""
+def _ends(table: Table, columns: Sequence[Column], named: Sequence[Column]) -> Sample:
+    """Return the least and the greatest value of each column that is `named`, or has few.
+
+    Converters may be too rare for a sample of rows to hold one.
+    """
 
     def end(column: Column, which: str) -> str:
         text = f"coalesce({which}(nullif({column.text}, '')), '')"
@@ -66,14 +95,14 @@ def _ends(table: Table, columns: Sequence[Column]) -> dict[Column, Sequence[str]
     )
     [row] = table.engine.rows(f"SELECT {figures} FROM {table.head().sql}")
     return {
-        column: [text for text in row[3 * i + 1 : 3 * i + 3] if not is_null(text)]
+        column: {text for text in row[3 * i + 1 : 3 * i + 3] if not is_null(text)}
         for i, column in enumerate(columns)
-        if row[3 * i] <= _MOST_VALUES
+        if row[3 * i] <= MOST_STATUSES or column in named
     }
 
 
 def real_purchases(
-    table: Table, cells: Cells, found: Fetched, keys: Mapping[str, Column], revenue: Column | None
+    table: Table, cells: Cells, found: Fetched, keys: Mapping[str, Column]
 ) -> Purchases:
     """`cells` has an entry for each group that was `found`."""
     tests: dict[str, str] = {}
@@ -84,7 +113,8 @@ def real_purchases(
             converters = cells.metrics[name].converters
             # A value that others have too is about the account, such as a cancelled subscription.
             own = set(found[key][converters > 0]) - set(found[key][converters == 0])
-            ended = sorted(text for text in own if words.status_of(text) in ("cancelled", "failed"))
+            judged, _ = standings(keys[key], own)
+            ended = [text for text in judged if judged[text] >= Standing.FAILED]
             if not ended:
                 continue
             these = np.isin(found[key], ended)
@@ -93,23 +123,20 @@ def real_purchases(
                 f"Not counted as converters: cancelled or failed, by {quoted(keys[key].name)}"
             )
             lines.append(AuditLine("cancelled", description, "users", *lost))
-            texts = ", ".join(map(table.engine.literal, ended))
-            test = f"coalesce({keys[key].text}, '') IN ({texts})"
+            test = among(table, keys[key], ended)
             tests[name] = f"{tests[name]} OR {test}" if name in tests else test
             used.append(keys[key].name)
             cells = _without_conversions(cells, name, these)
             break
-    is_local = revenue and not words.CONVERTED_VALUE_NAME.search(revenue.name)
-    for key in (key for key in keys if key.startswith("currency") and is_local):
-        amounts = dict(cells.primary.amounts)
-        paid = found[key][amounts.pop("revenue").total != 0] if "revenue" in amounts else ()
-        if len(codes := {text.strip().upper() for text in paid if not is_null(text)}) > 1:
+    if "currency" in keys and "revenue" in cells.primary.amounts:
+        amounts, column = dict(cells.primary.amounts), keys["currency"].name
+        if len(codes := currencies_among(found["currency"][amounts.pop("revenue").total != 0])) > 1:
             message = (
-                f"Revenue was not used: {quoted(keys[key].name)} holds {listed(sorted(codes))}. "
+                f"Revenue was not used: {quoted(column)} holds {listed(codes)}. "
                 "Convert it to one currency. If it is in one already, name that column in --ignore."
             )
             checks.append(Check("currencies", "warn", message))
-            used.append(keys[key].name)
+            used.append(column)
             products = {k: v for k, v in cells.primary.with_covariate.items() if k != "revenue"}
             cells = _with_first(cells, Metric(cells.primary.converters, amounts, products))
             cells = replace(cells, revenue_band=None)

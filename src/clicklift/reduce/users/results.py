@@ -64,7 +64,7 @@ def _reduced(table: Table, form: Form, options: Mapping[str, Any], thorough: boo
     if "converted" not in form.columns and cells.converted.all():
         groups.notes.append(_everyone_paid(table, form))
     rows = _rows(groups, cells)
-    purchases = real_purchases(table, cells, groups.found, groups.keys, form.columns.get("revenue"))
+    purchases = real_purchases(table, cells, groups.found, groups.keys)
     cells = purchases.cells
     lines += [*purchases.lines, *_lacking(groups, cells)]
     ids = repeats(rows, form, groups.found["n"])

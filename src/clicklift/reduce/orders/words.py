@@ -1,4 +1,4 @@
-"""What the names and values of a log's other columns mean. Each pattern is of folded text."""
+"""What the names and values of the columns beside an order mean. Each pattern is of folded text."""
 
 import re
 from collections.abc import Mapping
@@ -23,19 +23,25 @@ _KINDS = {
     r"|(app)?install|(app|email|first)?open|(start)?trial|unsubscribe|(bid|ad)request|bid"
     r"|visit[ae]|besuch|seitenaufruf|carr(ito|inho|ello)|panier|warenkorb|registro|inscription",
 }
+UNDOING = ("refund", "cancellation")
 _STATUSES = {
     # These end an order, whatever its other rows say.
     "cancelled": r"cancell?ed|void(ed)?|(fully)?refunded|returned|reversed|charged?back|deleted"
     r"|trash|fraud(ulent)?|test(order)?|sandbox|staging|restocked|storniert|annulee?|annullato|cancelad[oa]",
     # These may be followed by a payment that works.
     "failed": r"(payment)?(failed|failure|declined|denied|rejected|error)|expired|abandoned"
-    r"|(checkout)?draft|fehlgeschlagen",
+    r"|(checkout)?draft|blocked|incomplete|requires(paymentmethod|confirmation|action)"
+    r"|fehlgeschlagen",
     "good": r"(partially)?(paid|shipped|fulfilled)|partiallyrefunded|completed?|success(ful)?"
     r"|succeeded|ok|confirmed|approved|accepted|authori[sz]ed|captured|settled|processing"
     r"|processed|placed|created|ordered|invoiced|dispatched|delivered|done|unfulfilled|partial"
     r"|live|prod(uction)?"
     r"|bezahlt|abgeschlossen|payee?|pagad[oa]|pago",
 }
+_CODES = (
+    "USD|EUR|GBP|JPY|CAD|AUD|NZD|CHF|SEK|NOK|DKK|PLN|CZK|HUF|RON|TRY|RUB|UAH|CNY|HKD|TWD|KRW|SGD"
+    "|INR|IDR|MYR|THB|PHP|VND|BRL|MXN|ARS|CLP|COP|ZAR|NGN|AED|SAR|ILS"
+)
 KIND_NAMES = (
     *("event_name", "event", "event type", "conversion action", "conversion action name"),
     *("conversion name", "conversion type", "conversion event", "activity name", "activity id"),
@@ -50,11 +56,15 @@ STATUS_NAME = re.compile(
 ANY_STATUS_NAME = re.compile(
     r"(?!.*(loyal|member|customer|user|marital|account|login|consent)).*(statu[st]|estado|stato).*"
 )
+# Such a status may end an order, but an order stands whatever else it says.
+ASIDE_NAME = re.compile(r"(fulfil|shipping|shipment|delivery|dispute|chargeback).*stat(us|e)$")
+ITEM_STATUS_NAME = re.compile(r"(order)?(line|items?|product).*stat(us|e)")
 # A yes, or a date, in such a column says that the order did not stand.
 CANCELLED_NAME = re.compile(
     r"(is|was)?(order)?(cancell?ed|voided|void|refunded|returned|deleted|fraud|testorder"
-    r"|testtransaction|cancel|cancellation)(at|on|date|time|flag|reason)?"
+    r"|testtransaction|cancel|cancellation)(at|on|date|time|flag|reason)?(utc|gmt)?"
 )
+WHEN_OR_WHY_NAME = re.compile(r"(at|on|date|time|reason)(utc|gmt)?$")
 PAID_NAME = re.compile(r"(is)?(paid|livemode|success|successful)")
 # A yes in the first kind of column, or a no in the second, may be of the order or of its buyer.
 SUSPECT_NAME = re.compile(r"(is)?(test|duplicated?|dupe?|spam|bot|invalid|rejected|failed)(flag)?")
@@ -63,12 +73,16 @@ VALID_NAME = re.compile(
 )
 # One of such a column's labels may mark test orders.
 TAG_NAME = re.compile(r"(order|transaction)?(type|tags?|mode|source)|env|environment")
-REFUND_NAME = re.compile(r"(order|total|amount)?refund(ed)?(value|amount|total)?(inusd|usd)?")
+REFUND_NAME = re.compile(
+    r"(base|converted)?(order)?(total|amount)?(refund(ed)?(value|amount|total)?|refunds)"
+    rf"((in)?({_CODES.lower()}))?"
+)
+UNREAD_REFUND_NAME = re.compile(r"(refund|return)(ed|s)?(items?|lines?|lineitems?)|refunds")
 ITEM_NAME = re.compile(
     r"(line|order)?(items?|product|article|variant|line)(id|name|sku|code|number|no|title)?"
     r"|sku(id)?|stockcode|asin|ean|upc|gtin|size|colou?r"
 )
-ITEM_VALUE_NAME = re.compile(r"item|line|product|price")
+ITEM_VALUE_NAME = re.compile(r"item|line|product|(?<!total)price|quantity|qty|units")
 UNIT_PRICE_NAME = re.compile(r"(unit|item|lineitem|product)?price")
 QUANTITY_NAME = re.compile(r"(item|lineitem)?(quantity|qty)")
 # Two copies of one row may differ in these.
@@ -76,11 +90,9 @@ BOOKKEEPING_NAME = re.compile(
     r"(event|insert|message|row|hit|request|session)id|^id$|uuid|index|load|sync|ingest|batch"
     r"|file|time|date|at$|experiment|source"
 )
-_CODES = (
-    "USD|EUR|GBP|JPY|CAD|AUD|NZD|CHF|SEK|NOK|DKK|PLN|CZK|HUF|RON|TRY|RUB|UAH|CNY|HKD|TWD|KRW|SGD"
-    "|INR|IDR|MYR|THB|PHP|VND|BRL|MXN|ARS|CLP|COP|ZAR|NGN|AED|SAR|ILS"
-)
-CURRENCY = re.compile(rf"(?i)\s*({_CODES}|[$€£¥])\s*")
+CURRENCIES = f"{_CODES}|[$€£¥]"
+CURRENCY = re.compile(rf"(?i)\s*({CURRENCIES})\s*")
+CURRENCY_NAME = re.compile(r".*currency.*|ccy|cur")
 # The name of a value that is in one currency, whatever the order was paid in.
 CONVERTED_VALUE_NAME = re.compile(rf"(?i)(^|[^a-z])({_CODES}|base|converted)($|[^a-z])")
 
@@ -95,6 +107,8 @@ def kind_of(text: str) -> str | None:
     return _meaning(_KINDS, rf"(order|purchase|product)?(%s){_ENDING}", text)
 
 
-def status_of(text: str) -> str | None:
+def status_of(text: str, column: str = "") -> str | None:
     """Return which of _STATUSES an order's status is, if any. WooCommerce starts each with wc."""
+    if re.search("dispute|chargeback", column):  # a dispute that is cancelled costs nothing
+        return "cancelled" if fold(text) in ("lost", "chargerefunded") else None
     return _meaning(_STATUSES, "(wc)?(%s)", text)

@@ -1,0 +1,127 @@
+"""Rows that are orders, read by the same rules as in logs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from clicklift.engines.base import Step
+from clicklift.engines.columns import Column
+from clicklift.errors import InputError
+from clicklift.geo.columns import Form, is_money
+from clicklift.geo.options import PanelOptions
+from clicklift.parse.headers import fold, listed
+from clicklift.reduce.filters import filters_of
+from clicklift.reduce.orders import lines, words
+from clicklift.reduce.orders.feed import Feed
+from clicklift.reduce.orders.items import Keys
+from clicklift.reduce.orders.reading import OrderColumns, order_columns
+from clicklift.reduce.orders.values import currencies_among, currency_column, values
+from clicklift.reduce.samples import among, sample_of
+from clicklift.sources.ids import no_id
+from clicklift.sources.tables import Table
+
+# What became of a row.
+COUNTED, VOID, REPEATED, IN_TWO_REGIONS = range(4)
+_MOST_KINDS = 100
+
+
+class Rows(NamedTuple):
+    """`sql` gives each row's `who` (its region), `t`, `y` and `fate`, and the carried columns."""
+
+    sql: str
+    steps: Sequence[Step]
+    found: OrderColumns
+
+
+def feed_of(table: Table, form: Form, options: PanelOptions) -> Feed:
+    """Take the columns that play no part. Money that was given back comes off no count."""
+    free = [column for column in table.columns if column not in form]
+    if not (form.outcome and is_money(form.outcome.name)):
+        free = [c for c in free if not words.REFUND_NAME.fullmatch(fold(c.name))]
+    sample = sample_of(replace(table, columns=free)) if free else {}
+    return Feed(table, sample, form.outcome, filters_of(options.get("where")))
+
+
+def require_one_currency(table: Table, currencies: Sequence[str]) -> None:
+    if len(currencies) > 1:
+        raise InputError(f"{table.name} mixes {listed(currencies)}. Use one currency.")
+
+
+def repeats(table: Table, *columns: Column) -> bool:
+    """Whether two rows have the same values in these columns, the first of which is filled."""
+    keys = ", ".join(column.sql for column in columns)
+    return bool(
+        table.engine.rows(
+            f"SELECT 1 AS found FROM {table.sql} WHERE {columns[0].text} <> '' "
+            f"GROUP BY {keys} HAVING count(*) > 1 LIMIT 1"
+        )
+    )
+
+
+def _undoing(feed: Feed) -> dict[str, str]:
+    """Return SQL for the rows whose kind of event is a refund, and for cancellations."""
+    names = set(map(fold, (*words.KIND_NAMES, "type", "kind", "transaction type")))
+    for column in (column for column in feed.sample if fold(column.name) in names):
+        texts = [text for (text,) in feed.table.distinct([column], _MOST_KINDS)]
+        found = {kind: [x for x in texts if words.kind_of(x) == kind] for kind in words.UNDOING}
+        if any(found.values()):
+            return {kind: among(feed.table, column, x) for kind, x in found.items() if x}
+    return {}
+
+
+def _checked(feed: Feed, columns: Mapping[str, str], carried: Sequence[str]) -> list[Step]:
+    selected = ", ".join(f"{sql} AS {name}" for name, sql in columns.items())
+    checked = (
+        f"SELECT who, t, metric, value, item, {', '.join(carried)}, {lines.IS_REFUND} AS refund, "
+        f"{lines.OWN_STANDING} AS standing, order_id FROM raw_orders"
+    )
+    return [
+        Step("raw_orders", f"SELECT {selected} FROM {feed.table.sql}"),
+        Step("checked_orders", checked),
+    ]
+
+
+def plain_rows(feed: Feed, own: Mapping[str, str], *, thorough: bool) -> Rows:
+    """A region's sum for a date has no status, though part of it may have been given back."""
+    worth = values(feed, thorough=thorough)
+    column = currency_column(feed)
+    codes = currencies_among([x for (x,) in feed.table.distinct([column], 100)]) if column else []
+    unreadable = " OR ".join(worth.unreadable.values())
+    columns = {**own, "y": worth.net, "fate": str(COUNTED), "unreadable": unreadable}
+    selected = ", ".join(f"{sql} AS {name}" for name, sql in columns.items())
+    found = OrderColumns({}, worth.unreadable, codes, [], worth.notes)
+    return Rows(f"SELECT {selected} FROM {feed.table.sql}", [], found)
+
+
+def order_rows(
+    feed: Feed, form: Form, own: Mapping[str, str], *, sum_rows: bool, thorough: bool
+) -> Rows:
+    """`own` has SQL for a row's `who`, `t`, and whatever else is to be carried along."""
+    several = form.order is not None and repeats(feed.table, form.order)
+    keys = Keys(form.order, form.region, form.date) if several else None
+    found = order_columns(feed, keys, _undoing(feed), thorough=thorough)
+    columns = {**lines.ABSENT, **found.sql, **own}
+    if several:
+        order = columns["order_id"]
+        shop = f" || '|' || {own['who']}" if sum_rows else ""  # each may number its own orders
+        columns["order_id"] = f"CASE WHEN NOT ({no_id(order)}) THEN {order}{shop} END"
+    carried = [*(name for name in own if name not in ("who", "t")), "unreadable"]
+    steps = _checked(feed, columns, carried)
+
+    def select(source: str, time: str, further: str, fates: dict[int, str]) -> str:
+        y = "value" if form.outcome else f"CASE WHEN refund OR {further} THEN 0 ELSE 1 END"
+        whens = " ".join(f"WHEN {test} THEN {fate}" for fate, test in fates.items())
+        return (
+            f"SELECT who, {time} AS t, {y} AS y, CASE {whens} ELSE {COUNTED} END AS fate, "
+            f"{', '.join(carried)} FROM {source}"
+        )
+
+    sql = select("checked_orders WHERE order_id IS NULL", "t", "false", {VOID: lines.IS_VOID})
+    if several:
+        steps += lines.ranked_lines("checked_orders", found.sql, carried=carried)
+        fates = {VOID: "void", IN_TWO_REGIONS: lines.OF_ANOTHER}
+        # --sum-rows adds up items that are alike, but never an order's total to itself.
+        if form.outcome and (not sum_rows or found.repeats_totals):
+            fates[REPEATED] = lines.is_repeat(found.sql)
+        sql += f" UNION ALL {select('ranked_lines', lines.ORDER_TIME, 'later', fates)}"
+    return Rows(sql, steps, found)

@@ -1,0 +1,1 @@
+"""Reading orders by one set of rules, for logs, user tables and sales by region."""

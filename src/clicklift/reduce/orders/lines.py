@@ -1,0 +1,69 @@
+"""Each row's part in its order: the order itself, a further item, a repeat or a refund."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from clicklift.engines.base import Step
+from clicklift.reduce.orders.statuses import Standing
+
+# The columns of a row, each with its value where the table lacks it.
+ABSENT = {
+    "value": "CAST(NULL AS DOUBLE)",
+    "order_id": "CAST(NULL AS STRING)",
+    "item": "''",
+    "refund": "false",
+    "standing": f"{Standing.UNSAID:d}",
+    "unreadable": "false",
+    "metric": "0",
+}
+IS_REFUND = "(refund OR coalesce(value < 0, false))"
+# A refund's own row may say `refunded`, while the rest of its order stands.
+OWN_STANDING = f"CASE WHEN {IS_REFUND} THEN {Standing.UNSAID:d} ELSE standing END"
+IS_VOID = f"standing >= {Standing.FAILED:d}"
+
+
+def ranked_lines(
+    source: str, columns: Collection[str], who: str = "who", carried: Sequence[str] = ()
+) -> Iterator[Step]:
+    """Yield `ranked_lines`, from the rows of `source` that have an order id.
+
+    It has a time `t` and the columns of ABSENT, of which the table itself has `columns`.
+    """
+    # A cancellation is carried to its order's other rows, and an order's value to a bare refund.
+    order = "OVER (PARTITION BY metric, order_id)"
+    value, void = "value", "false"
+    if "refund" in columns:
+        value = f"CASE WHEN refund THEN coalesce(value, -abs(max(value) {order})) ELSE value END"
+    if "standing" in columns:
+        ended = f"standing = {Standing.UNSAID:d} AND max(standing) {order} = {Standing.CANCELLED:d}"
+        void = f"({IS_VOID} OR ({ended}))"
+    kept = ", ".join(["metric, t, item, refund, order_id", *carried])
+    yield Step(
+        "order_rows",
+        f"  SELECT {kept}, {value} AS value, {void} AS void,\n    {who} AS who\n"
+        f"  FROM {source} WHERE order_id IS NOT NULL",
+    )
+    # A refund shares its order's id, so it is told from a repeat by its whole row.
+    row = "order_id, metric, void, refund, who, value, item, CASE WHEN refund THEN t END"
+    copy = f"row_number() OVER (PARTITION BY {row} ORDER BY t) AS copy_number"
+    yield Step("order_lines", f"  SELECT *, {copy}\n  FROM order_rows")
+    order = (
+        "OVER (PARTITION BY order_id, metric, void, refund, who IS NULL\n"
+        "      ORDER BY t, CAST(who AS STRING), value DESC NULLS LAST, copy_number)"
+    )
+    yield Step(
+        "ranked_lines",
+        f"  SELECT *, NOT refund AND row_number() {order} > 1 AS later,\n"
+        f"    first_value(who) {order} AS buyer,\n"
+        f"    first_value(t) {order} AS ordered\n  FROM order_lines",
+    )
+
+
+# Tests on `ranked_lines`. A row that is not `void`, `later` or a `refund` is the order.
+OF_ANOTHER = "NOT refund AND buyer <> who"
+ORDER_TIME = "CASE WHEN later AND t IS NOT NULL THEN ordered ELSE t END"
+
+
+def is_repeat(columns: Collection[str]) -> str:
+    """With nothing to name its item, a later row with another value is the order, corrected."""
+    item = "value IS NOT NULL" + ("" if "item" in columns else " AND t = ordered")
+    return f"copy_number > 1 OR (later AND NOT ({item}))"

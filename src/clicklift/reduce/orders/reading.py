@@ -1,0 +1,66 @@
+"""How to read each row of orders: its value, its item, and whether it stands."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from clicklift.engines.columns import Column
+from clicklift.parse.headers import quoted
+from clicklift.reduce.orders import words
+from clicklift.reduce.orders.feed import Feed
+from clicklift.reduce.orders.items import Items, Keys, items
+from clicklift.reduce.orders.statuses import statuses
+from clicklift.reduce.orders.values import Values, values
+from clicklift.reduce.samples import short_name
+from clicklift.sources.ids import ids
+
+
+class OrderColumns(NamedTuple):
+    sql: Mapping[str, str]  # for each that the table has of `lines.ABSENT`
+    unreadable: Mapping[Column, str]
+    currencies: Sequence[str]
+    used: Sequence[Column]
+    notes: Sequence[str]
+    repeats_totals: bool = False  # on each of an order's items
+
+
+def _without(feed: Feed, columns: Sequence[Column]) -> Feed:
+    return feed._replace(sample={c: seen for c, seen in feed.sample.items() if c not in columns})
+
+
+def order_columns(
+    feed: Feed, keys: Keys | None, kinds: Mapping[str, str], *, thorough: bool = True
+) -> OrderColumns:
+    """With no `keys`, each row is an order of its own.
+
+    `kinds` may have SQL for a row's `metric`, and for its being a `refund` or a `cancellation`.
+    """
+    sql = {name: kinds.get(name) for name in ("refund", "metric")}
+    # Beside an order's total, an item that was sent back does not end the order.
+    has_totals = feed.value and not feed.by_item and "total" in short_name(feed.value)
+    found = statuses(_without(feed, feed.named(words.ITEM_STATUS_NAME) if has_totals else []))
+    feed = _without(feed, found.columns)
+    worth, parts = Values("", None, {}, []), Items()
+    if feed.value is not None:
+        worth = values(feed, kinds.get("refund"), thorough=thorough)
+        parts = items(feed, keys, worth.net, kinds.get("metric", "0")) if keys else parts
+        sql |= {"value": worth.net, "unreadable": " OR ".join(worth.unreadable.values())}
+    if keys and keys.order_id:
+        sql["order_id"] = ids(feed.table, keys.order_id, trim=True).text
+    by_item = bool(parts.columns)
+    # An order's refund may stand beside one of its items, and exceed it.
+    ended = [kinds.get("cancellation"), None if by_item else worth.all_refunded]
+    sql |= {"item": parts.sql, "standing": found.sql(list(filter(None, ended)), by_item=by_item)}
+    notes = list(worth.notes)
+    if feed.value and parts.repeats_totals:
+        notes.append(
+            f"{quoted(feed.value.name)} is the same on each of an order's items, so it was taken "
+            "for the order's total and counted once."
+        )
+    return OrderColumns(
+        {name: one for name, one in sql.items() if one},
+        worth.unreadable,
+        found.currencies,
+        [*found.columns, *worth.unreadable, *parts.columns],
+        notes,
+        parts.repeats_totals,
+    )

@@ -1,0 +1,116 @@
+"""What an order is worth: its price and quantity, what was given back, and its currency."""
+
+import re
+from collections.abc import Collection, Mapping
+from functools import partial
+from typing import NamedTuple
+
+from clicklift.engines.columns import Column
+from clicklift.errors import InputError
+from clicklift.parse.headers import quoted
+from clicklift.parse.words import NO, YES, is_null
+from clicklift.reduce.arms import label_key
+from clicklift.reduce.orders import words
+from clicklift.reduce.orders.feed import Feed
+from clicklift.reduce.samples import short_name
+from clicklift.sources.amounts import amount
+
+_MOST_REFUNDS = 20  # a greater number of them is an amount
+
+
+class Values(NamedTuple):
+    """SQL for a row."""
+
+    net: str  # below 0 for a row that is a refund
+    all_refunded: str | None  # whether the whole of it was given back
+    unreadable: Mapping[Column, str]
+    notes: list[str]
+
+
+def is_yes_or_no(values: Collection[str]) -> bool:
+    return all(label_key(value) in YES | NO for value in values)
+
+
+def _unit_of(column: Column) -> str:
+    found = words.CONVERTED_VALUE_NAME.search(column.name)
+    return found[2].lower() if found else ""
+
+
+def _holds_money(feed: Feed, column: Column) -> bool:
+    """`refunded` may be a yes or a no, and `refunds` their number."""
+    if short_name(column) in ("refund", "refunded"):
+        return not is_yes_or_no(feed.sample[column])
+    if not short_name(column).endswith("s"):
+        return True
+    try:
+        value = amount(feed.table, column).value
+    except InputError:
+        return False
+    is_money = f"abs({value}) > {_MOST_REFUNDS} OR {value} <> floor({value})"
+    found = f"SELECT 1 AS found FROM {feed.table.sql} WHERE {is_money} LIMIT 1"
+    return bool(feed.table.engine.rows(found))
+
+
+def refund_column(feed: Feed) -> Column | None:
+    """Return the column of amounts given back. One in dollars goes with a value in dollars."""
+    unit = _unit_of(feed.value) if feed.value else ""
+    named = sorted(feed.named(words.REFUND_NAME), key=lambda column: _unit_of(column) != unit)
+    return next((column for column in named if _holds_money(feed, column)), None)
+
+
+def _unread_refunds(feed: Feed) -> list[str]:
+    return [
+        f"{quoted(column.name)} was not used, so revenue may include what was given back."
+        for column in feed.named(words.UNREAD_REFUND_NAME)
+        if any(re.search("[1-9]", text) for text in feed.sample[column])
+    ]
+
+
+def values(feed: Feed, is_refund: str | None = None, *, thorough: bool = True) -> Values:
+    """`is_refund` is SQL for the rows whose kind of event makes them a refund."""
+    assert feed.value is not None
+    name = short_name(feed.value)
+    quantities = feed.named(words.QUANTITY_NAME) if words.UNIT_PRICE_NAME.fullmatch(name) else []
+    quantity = next(iter(quantities), None)
+    refunded = None if "net" in name else refund_column(feed)
+    read = {
+        column: feed.table.settle(partial(amount, column=column), thorough=thorough)
+        for column in (feed.value, refunded, quantity)
+        if column
+    }
+    value, all_refunded = read[feed.value].value, None
+    notes = [] if refunded or "net" in name else _unread_refunds(feed)
+    if quantity:
+        value = f"{value} * coalesce({read[quantity].value}, 1)"
+        notes.append(f"A row's value is {quoted(feed.value.name)} times {quoted(quantity.name)}.")
+    back = f"-abs({value})"
+    if refunded:
+        given = f"abs({read[refunded].value})"
+        back = f"coalesce(-nullif({given}, 0), {back})"
+        all_refunded = f"({value} > 0 AND {given} >= {value})"
+        value = (
+            f"CASE WHEN {value} > 0 THEN greatest({value} - coalesce({given}, 0), 0) "
+            f"WHEN {given} > 0 THEN -{given} ELSE {value} END"
+        )
+        notes.append(f"Revenue is net of {quoted(refunded.name)}.")
+    if is_refund:
+        value = f"CASE WHEN {is_refund} THEN {back} ELSE {value} END"
+    return Values(value, all_refunded, {c: one.unreadable for c, one in read.items()}, notes)
+
+
+def currency_column(feed: Feed) -> Column | None:
+    """Return the column that says which currency each value is in, unless its name does."""
+    if feed.value is None or _unit_of(feed.value):
+        return None
+    named = sorted(feed.named(words.CURRENCY_NAME), key=lambda column: len(short_name(column)))
+    for column in [*named, *feed.sample]:
+        texts = feed.sample[column]
+        codes = list(filter(words.CURRENCY.fullmatch, texts))
+        amounts = any("." in text for text in texts)
+        if 2 * len(codes) >= len(texts) > 0 or (column in named and not amounts):
+            return column
+    return None
+
+
+def currencies_among(texts: Collection[str]) -> list[str]:
+    return sorted({text.strip().upper() for text in texts if not is_null(text)})
