@@ -12,7 +12,8 @@ from clicklift.parse.headers import listed, quoted
 from clicklift.reduce.filters import ignored
 from clicklift.reduce.survey import names
 from clicklift.reduce.survey.rows import Rows, comparable
-from clicklift.reduce.survey.screen import Sketch, suspects
+from clicklift.reduce.survey.screen import suspects
+from clicklift.reduce.survey.sketches import Sketch
 from clicklift.reduce.survey.splits import Split, split_of
 from clicklift.reduce.survey.units import refuse_units
 

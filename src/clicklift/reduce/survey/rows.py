@@ -1,5 +1,6 @@
 """The rows that a survey looks at, and the plain queries that it asks of them."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -24,6 +25,19 @@ def no_unit(column: Column) -> str:
 def comparable(column: Column) -> str:
     """Return SQL that can be grouped by, which lists and maps cannot be on every engine."""
     return column.text if column.kind is Kind.OTHER else column.sql
+
+
+def as_number(value: str) -> str:
+    number = f"TRY_CAST({value} AS DOUBLE)"
+    return f"CASE WHEN abs({number}) < 1e100 THEN {number} ELSE 0 END"
+
+
+def normal_score(chi_square: float, degrees: float) -> float:
+    """Return a chi-square as standard errors above its mean (Wilson and Hilferty)."""
+    if degrees <= 0:
+        return 0.0
+    variance = 2 / (9 * degrees)
+    return (math.cbrt(max(chi_square, 0) / degrees) - 1 + variance) / math.sqrt(variance)
 
 
 class Groups(NamedTuple):
@@ -97,12 +111,25 @@ class Rows:
             converters if self.converted else None,
         )
 
+    def vary(self, columns: Sequence[Column]) -> list[bool]:
+        """Say which columns have more than one value. This reads no other, so it is quick."""
+        texts = [
+            column.text if column.kind is Kind.BOOLEAN else comparable(column) for column in columns
+        ]
+        each = ", ".join(
+            f"CASE WHEN min({v}) < max({v}) OR count({v}) BETWEEN 1 AND count(*) - 1 "
+            f"THEN 1 ELSE 0 END AS v{place}"
+            for place, v in enumerate(texts)
+        )
+        return list(map(bool, self.table.engine.rows(f"SELECT {each} FROM {self.table.sql}")[0]))
+
     def leans(self, numbers: Sequence[str]) -> Floats:
-        """Return how far the arms' means of each number differ, in standard errors."""
+        """Return how far the arms' means of each number differ, in standard errors. NULL is 0."""
         named = "".join(f", CAST({sql} AS DOUBLE) AS v{i}" for i, sql in enumerate(numbers))
         weight = "" if self.users == "1" else "n * "
         sums = "".join(
-            f", sum({weight}v{i}) AS s{i}, sum({weight}v{i} * v{i}) AS q{i}"
+            f", coalesce(sum({weight}v{i}), 0) AS s{i}"
+            f", coalesce(sum({weight}v{i} * v{i}), 0) AS q{i}"
             for i in range(len(numbers))
         )
         found = np.array(

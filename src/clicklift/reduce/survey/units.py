@@ -10,8 +10,8 @@ from clicklift.engines.columns import Column
 from clicklift.errors import InputError
 from clicklift.parse.headers import quoted
 from clicklift.reduce.survey import names
-from clicklift.reduce.survey.rows import Rows, Units, no_unit
-from clicklift.reduce.survey.screen import Sketch, normal_score
+from clicklift.reduce.survey.rows import Rows, Units, no_unit, normal_score
+from clicklift.reduce.survey.sketches import Sketch
 
 _MOST_MIXED = 0.1
 _BY_CHANCE = 1e-4  # at most, that users who share a value would all share an arm

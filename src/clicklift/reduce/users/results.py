@@ -17,8 +17,7 @@ from clicklift.reduce.attributes import unmatched_line
 from clicklift.reduce.filters import ignored, require_one_experiment
 from clicklift.reduce.merging import by_arm, merged
 from clicklift.reduce.survey.findings import survey
-from clicklift.reduce.survey.rows import Rows
-from clicklift.reduce.survey.screen import normal_score
+from clicklift.reduce.survey.rows import Rows, normal_score
 from clicklift.reduce.users.cells import cells_of
 from clicklift.reduce.users.form import Form, refuse_unnamed_count
 from clicklift.reduce.users.groups import Groups
