@@ -11,7 +11,7 @@ from clicklift.assignment import assign as library
 from clicklift.assignment.hashing import Dialect
 from clicklift.assignment.id_lists import input_files
 from clicklift.cli.flags import flags_from
-from clicklift.cli.output import TO_TERMINAL, Output, printing
+from clicklift.cli.output import TO_TERMINAL, Output, printing, status_of
 from clicklift.errors import InputError
 from clicklift.render.text import clean
 
@@ -70,7 +70,7 @@ def assign(
                 _print_rows(rows)
     if ids:
         print(result, file=sys.stderr)
-    return 0
+    return status_of(result)
 
 
 def _print_rows(path: Path) -> None:
