@@ -44,6 +44,9 @@ def test_a_total_is_shared_and_a_far_plan_is_flagged(report):
     assert usual.ads.column("next_spend").tolist() == [1000, 3000, 0]
     assert [ad.unusual_plan for ad in (*usual.ads, *far.ads)] == [0, 0, 0, 1, 1, 0]
     assert "far from past spend" in far.verdict
+    [caution], [check] = far.document().alerts, far.document().checks_that("warn")
+    assert caution.message.startswith("Some ads would spend far more or less")
+    assert repr(far).index("Some ads would") < repr(far).index(check.message[:30])
     assert far.total.clicks.low < 8 * usual.total.clicks.low
 
 
@@ -69,6 +72,34 @@ def test_a_plan_from_a_file(frame, command, tmp_path, text):
         "forecast", tmp_path / "ads.csv", "--next-spend", tmp_path / "plan.csv", "--json"
     )
     assert [ad["next_spend"] for ad in found.json["ads"]] == [1200.5, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("text", "refusal"),
+    [
+        ("Ad,Spend (USD)\ndear,500", "is in USD, and the report is in EUR"),
+        ("dear,$500", r"is in \$, and the report is in EUR"),
+        ("Ad,Budget,Währung\ndear,500,CHF", "is in CHF"),
+        ("Ad,Budget,Unit\ndear,500,EUR\ngone,0,GBP", "is in EUR and GBP"),
+        ("Ad,Monthly budget\ndear,500", "all of the 7 days"),
+        ("Ad,Spend per day\ndear,500", "all of the 7 days"),
+        ("Ad,Weekly spend (EUR)\ndear,500", None),
+        ("Ad,cost_micros\ndear,500000000", None),
+    ],
+)
+def test_a_plan_is_in_the_reports_money_and_for_the_forecasts_days(report, tmp_path, text, refusal):
+    (plan := tmp_path / "plan.csv").write_text(text + "\n", encoding="utf-8")
+    if refusal:
+        with pytest.raises(cl.InputError, match=refusal):
+            cl.forecast(report, next_spend=plan)
+    else:
+        assert cl.forecast(report, next_spend=plan).total.next_spend == 500
+
+
+@pytest.mark.parametrize("question", [cl.ctr, cl.cpa, cl.forecast])
+def test_money_is_not_given_another_currencys_name(report, question):
+    with pytest.raises(cl.InputError, match="spend is in EUR"):
+        question(report, currency="$")
 
 
 def test_a_plan_of_impressions(report, tmp_path):

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from clicklift.ads.exports.headings import same_currency
 from clicklift.ads.exports.report import AdReport, distinct
 from clicklift.ads.options import ConversionOptions, DataOptions
 from clicklift.data.arrays import Floats
@@ -78,27 +79,33 @@ def _from_numbers(
     conversions: Any = None,
     conversion_value: Any = None,
     names: Any = None,
+    costs_only: bool = False,
     **others: Any,
 ) -> AdReport:
     if others:
         raise InputError(f"{next(iter(others))} is for reports, and no report was given.")
-    if clicks is None or impressions is None:
-        raise InputError("Give counts such as 4/5, a report, or both clicks and impressions.")
-    if is_by_name(clicks):
-        names = list(clicks.keys()) if names is None else names
-        clicks = [value for _, value in clicks.items()]
-    clicked = counts(clicks, "clicks")
-    labels = [f"ad {place}" for place in range(1, len(clicked) + 1)]
+    counted = {"clicks": clicks, "impressions": impressions}
+    lacks = frozenset(key for key, values in counted.items() if values is None)
+    if lacks and not (costs_only and spend is not None and conversions is not None):
+        needed = "spend and conversions" if costs_only else "clicks and impressions"
+        raise InputError(f"Give counts such as 4/5, a report, or both {needed}.")
+    key, first, read = ("spend", spend, amounts) if clicks is None else ("clicks", clicks, counts)
+    if is_by_name(first):
+        names = list(first.keys()) if names is None else names
+        first = [value for _, value in first.items()]
+    values = read(first, key)
+    labels = [f"ad {place}" for place in range(1, len(values) + 1)]
     if names is not None:
         given = [names] if isinstance(names, str) else list(map(str, names))
         if len(given) != len(labels):
             raise InputError(f"names has {len(given):,} values for {len(labels):,} ads.")
         labels = distinct(given, range(1, len(given) + 1))
-    shown = for_each_ad(impressions, "impressions", labels, counts)
-    if (clicked > shown).any():
-        first = int((clicked > shown).argmax())
+    clicked = 0 * values if clicks is None else values
+    shown = for_each_ad(0 if impressions is None else impressions, "impressions", labels, counts)
+    if impressions is not None and (clicked > shown).any():
+        ad = int((clicked > shown).argmax())
         raise InputError(
-            f"{labels[first]!r} has {clicked[first]:,.0f} clicks in only {shown[first]:,.0f} "
+            f"{labels[ad]!r} has {clicked[ad]:,.0f} clicks in only {shown[ad]:,.0f} "
             "impressions. Clicks cannot be above impressions."
         )
     whole(shown.sum(), "The sum of the impressions", high=10 * MAX_COUNT)
@@ -111,9 +118,10 @@ def _from_numbers(
         named=names is not None,
         clicks=clicked.astype(np.int64),
         impressions=shown.astype(np.int64),
-        spend=optional(spend, "spend"),
+        spend=values if clicks is None else optional(spend, "spend"),
         conversions=optional(conversions, "conversions"),
         conversion_value=optional(conversion_value, "conversion_value"),
+        lacks=lacks,
     )
 
 
@@ -123,18 +131,18 @@ def _from_typed(texts: list[re.Match[str]], options: dict[str, Any]) -> AdReport
         raise InputError(f"--{min(unused).replace('_', '-')} is for reports, not for typed counts.")
     labels = [text["name"] or f"ad {place}" for place, text in enumerate(texts, 1)]
     ratios = [parse_ratio(text["ratio"], label) for text, label in zip(texts, labels, strict=True)]
-    named = {"names": labels} if any(text["name"] for text in texts) else {}
+    named: dict[str, Any] = {"names": labels} if any(text["name"] for text in texts) else {}
     clicks, impressions = zip(*ratios, strict=True)
     return _from_numbers(clicks, impressions, **named | options)
 
 
-def _from_reports(sources: Sequence[Any], options: dict[str, Any]) -> AdReport:
-    from clicklift.ads.exports.read import read_report
+def _from_reports(sources: Sequence[Any], options: dict[str, Any], costs_only: bool) -> AdReport:
+    from clicklift.ads.exports.read import read_reports
 
     for key in "clicks", "impressions", "spend", *_CONVERSIONS, "names":
         if key in options and (key == "names" or not isinstance(options[key], str)):
             raise InputError(f"With a report, give the names of columns, not values for {key}.")
-    return read_report(sources, **options)
+    return read_reports(sources, options, costs_only=costs_only)
 
 
 def is_path(text: str) -> bool:
@@ -150,7 +158,8 @@ def report_files(ads: Sequence[str]) -> list[Path]:
     return [] if any(map(_typed, ads)) else expand(ads)
 
 
-def gather(data: Any, keywords: Mapping[str, Any]) -> AdReport:
+def gather(data: Any, keywords: Mapping[str, Any], *, costs_only: bool = False) -> AdReport:
+    """With `costs_only`, spend and conversions will do, without clicks or impressions."""
     options = {
         key: value
         for key, value in keywords.items()
@@ -162,13 +171,23 @@ def gather(data: Any, keywords: Mapping[str, Any]) -> AdReport:
         return data
     sources = list(data) if isinstance(data, list | tuple) else [] if data is None else [data]
     if not sources:
-        return _from_numbers(**options)
+        return _from_numbers(**options, costs_only=costs_only)
     if any(isinstance(source, int | float | np.ndarray | tuple | list) for source in sources):
         raise InputError("Give numbers by keyword, as ctr(clicks=4, impressions=5).")
     typed = list(map(_typed, sources))
     if not any(typed):
-        return _from_reports(sources, options)
+        return _from_reports(sources, options, costs_only)
     if not all(typed):
         other = sources[typed.index(None)]
         raise InputError(f"{other!r} is not clicks/impressions. Give counts such as 4/5, or files.")
     return _from_typed(list(filter(None, typed)), options)
+
+
+def currency_of(report: AdReport, stated: str | None) -> str | None:
+    """Nothing is converted, so a report's money cannot be given another currency's name."""
+    if not same_currency(report.currency, stated):
+        raise InputError(
+            f"--currency is {stated!r}, and the report's spend is in {report.currency}. Nothing is "
+            "converted, so leave it out."
+        )
+    return stated or report.currency or None

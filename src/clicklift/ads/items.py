@@ -41,6 +41,8 @@ def _column(kind: Any, values: list[Any], key: str) -> Any:
         from_plain(kind, sample, key, FINITE)
     if kind in (str, str | None, bool | None, Action | None):
         return values
+    if kind == int | None:  # a count that every ad has, or none
+        return None if None in values else np.array(values, np.int64)
     if kind == Cost:
         values = [one and {k: np.inf if x is None else x for k, x in one.items()} for one in values]
     if kind in (Estimate | None, Cost):

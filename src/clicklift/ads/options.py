@@ -29,6 +29,9 @@ class ReportOptions(TypedDict, total=False):
         The column, or columns, that name an ad. By default the finest level that the report has.
     date
         The column of dates, if it has no usual name.
+    conversion_rows
+        Where rows repeat for each attribution setting or conversion action, the one, or ones,
+        whose conversions count.
     sheet
         The sheet, where a workbook has a report on several.
     decimal_mark
@@ -39,6 +42,7 @@ class ReportOptions(TypedDict, total=False):
 
     by: str | Sequence[str] | None
     date: str | None
+    conversion_rows: str | Sequence[str] | None
     sheet: str | None
     decimal_mark: Literal[".", ","] | None
     date_order: DateOrder | None

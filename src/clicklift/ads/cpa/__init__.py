@@ -9,7 +9,7 @@ from typing import Any, Unpack
 from clicklift.ads.cpa.describe import describe
 from clicklift.ads.cpa.findings import CostFindings
 from clicklift.ads.cpa.verdict import verdict
-from clicklift.ads.inputs import gather
+from clicklift.ads.inputs import currency_of, gather
 from clicklift.ads.options import CostOptions
 from clicklift.ads.result import AdsResult
 from clicklift.data.history import HistorySource
@@ -69,13 +69,12 @@ def cpa(
 
     Notes
     -----
-    `data` may also be a frame, or what `read_report` returned. Leave it out to give `clicks`,
-    `impressions`, `spend` and `conversions` as numbers or arrays.
+    `data` may also be a frame, or what `read_report` returned. Leave it out to give `spend` and
+    `conversions`, and perhaps `clicks` and `impressions`, as numbers or arrays.
 
     Examples
     --------
-    >>> report = {"Ad": ["A", "B"], "Impr.": [9000, 9000], "Clicks": [400, 400]}
-    >>> report |= {"Cost": [600, 600], "Conversions": [90, 12]}
+    >>> report = {"Ad": ["A", "B"], "Cost": [600, 600], "Conversions": [90, 12]}
     >>> [ad.action for ad in cl.cpa(report, target=15).ads]
     ['keep', 'pause']
     """
@@ -86,7 +85,7 @@ def cpa(
         raise InputError("Give --target or --target-roas, but not both.")
     target = None if target is None else positive(target, "target")
     target_roas = None if target_roas is None else positive(target_roas, "target_roas")
-    level, report = interval_level(level), gather(data, options)
-    currency = currency or report.currency or None
+    level, report = interval_level(level), gather(data, options, costs_only=True)
+    currency = currency_of(report, currency)
     question = Question(level, target, target_roas, incrementality, currency)
     return Costs(**vars(cost_ads(report, question, options)), title=title, currency=currency)

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from clicklift.ads.cautions import cautions
 from clicklift.ads.cpa.findings import AdCost, CostFindings, Group
 from clicklift.ads.cpa.tables import largest_first, table_of, unit_of
 from clicklift.ads.cpa.verdict import (
@@ -215,6 +216,7 @@ def describe(result: CostFindings, money: Unit) -> Document:
         verdict=verdict(result, money),
         facts=_facts(result, money),
         checks=[check for check in result.checks if check.status != "pass"],
+        cautions=cautions(result.checks),
         sections=[*_lists(result, money, running), together, *(one for one in last if one.notes)],
         headline=_headline(result, money),
         level=result.level,

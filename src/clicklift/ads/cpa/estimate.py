@@ -29,6 +29,7 @@ from clicklift.stats.rates.yields import Yields
 
 _FEW_CONVERSIONS = 10
 _PERCENTAGE = 50  # a target return from here up is likelier a percentage
+_COUNTS = "clicks", "impressions"
 _ACTIONS = "pause", "keep", "undecided"
 _FLIPPED = [0, 2, 1]  # the median, and the ends changed over
 
@@ -144,7 +145,8 @@ def _checks(report: AdReport, kinds: Kinds, spend: Floats, conversions: Floats) 
     if (free := (spend == 0) & (conversions > 0)).any():
         message = f"Conversions but no spend, so no cost: {report.some_names(free)}."
         found.append(Check("no_spend", "warn", message))
-    if (viewed := kinds.counted & (spend > 0) & (conversions > report.clicks)).any():
+    viewed = kinds.counted & (spend > 0) & (conversions > report.clicks)
+    if viewed.any() and "clicks" not in report.lacks:
         message = (
             f"More conversions than clicks: {report.some_names(viewed)}. Views "
             "convert too, and a click can convert twice, so a rate may pass 100%. Costs stand."
@@ -205,11 +207,11 @@ def cost_ads(report: AdReport, question: Question, options: CountingOptions) -> 
     advice = dict.fromkeys(("prob_meets_target", "action", "spend_to_decide"))
     if question.bar:
         advice = _advice(returns, question.bar, found, conversions)
+    counts = {key: None if key in report.lacks else getattr(report, key) for key in _COUNTS}
     dated = np.full(len(report), account.dated)
     columns = {
         "name": report.names,
-        "clicks": report.clicks,
-        "impressions": report.impressions,
+        **counts,
         "spend": spend,
         "conversions": conversions,
         "conversion_value": value,
@@ -235,6 +237,7 @@ def cost_ads(report: AdReport, question: Question, options: CountingOptions) -> 
     cells, alike = account.ledger.cells, np.array(kinds.of_each) == (kinds.name or None)
     first_day, last_day = day_names(cells.last_day - cells.ages[[-1, 0]])
     checks = [*_checks(report, kinds, spend, conversions), *lag_checks(found)]
+    clicks, impressions = (None if one is None else int(one.sum()) for one in counts.values())
     return CostFindings(
         level=question.level,
         target=question.target,
@@ -247,8 +250,8 @@ def cost_ads(report: AdReport, question: Question, options: CountingOptions) -> 
         conversion_lag=options.get("conversion_lag"),
         conversions_to_come=found.to_come,
         totals=CostTotals(
-            int(report.clicks.sum()),
-            int(report.impressions.sum()),
+            clicks,
+            impressions,
             round(float(spend.sum()), 6),
             round(float(conversions[alike].sum()), 6),
             None if value is None else round(float(value[alike].sum()), 6),

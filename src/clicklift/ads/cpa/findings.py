@@ -11,8 +11,8 @@ from clicklift.data.estimates import Estimate
 class CostTotals(NamedTuple):
     """Of the whole report. Conversions and their value are of the kind that matters."""
 
-    clicks: int
-    impressions: int
+    clicks: int | None
+    impressions: int | None
     spend: float
     conversions: float
     conversion_value: float | None
@@ -22,8 +22,8 @@ class AdCost(NamedTuple):
     """What cannot be estimated, or was not asked, is None."""
 
     name: str
-    clicks: int
-    impressions: int
+    clicks: int | None
+    impressions: int | None
     spend: float
     conversions: float
     conversion_value: float | None

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import special
 
 from clicklift.ads.cpa.findings import Incrementality
+from clicklift.ads.exports.headings import same_currency
 from clicklift.ads.inputs import is_path
 from clicklift.data.arrays import Floats
 from clicklift.data.checks import Check
@@ -106,8 +107,7 @@ def _of_regions(test: _Regional, name: str, claims: Claims) -> Incrementality:
             f"{name} does not say whether its outcome is money or a count. Run 'clicklift geo "
             "analyze' again with --value: the revenue from each one, or 1 for money."
         )
-    currencies = {test.currency, claims.currency}
-    if len(currencies) > 1 and all(one and one.isalpha() for one in currencies):
+    if not same_currency(test.currency, claims.currency):
         raise InputError(f"{name} is in {test.currency}, and the report in {claims.currency}.")
     claimed = claims.rate(of_value=test.value == 1, first=test.start, last=test.last_day)
     if not claimed:

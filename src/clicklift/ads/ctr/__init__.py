@@ -9,9 +9,10 @@ from typing import Any, Unpack
 from clicklift.ads.ctr.describe import describe
 from clicklift.ads.ctr.findings import RateFindings
 from clicklift.ads.ctr.verdict import verdict
+from clicklift.ads.exports.merging import added
 from clicklift.ads.exports.report import AdReport
 from clicklift.ads.forecast import Forecast, forecast_from
-from clicklift.ads.inputs import gather
+from clicklift.ads.inputs import currency_of, gather
 from clicklift.ads.options import DataOptions, OrderOptions, RateOptions
 from clicklift.ads.result import AdsResult, Prior
 from clicklift.data.checks import Check
@@ -64,7 +65,7 @@ class ClickRates(RateFindings, AdsResult):
                     f"{len(earlier):,}. Give counts for each, or say which with names."
                 )
             later = replace(later, names=earlier.names)
-        both = earlier.plus(later)
+        both = added([earlier, later])
         if both.dated is None and not self.ads.where("running", None).all():
             both = replace(both, checks=tuple(dict.fromkeys((*both.checks, _DATES_LOST))))
         result = _estimate(both, self._stated(), self.baseline, self.level)
@@ -80,6 +81,7 @@ class ClickRates(RateFindings, AdsResult):
         """Forecast these ads. The options are those of `clicklift.forecast`."""
         check_keywords(options, OrderOptions)
         report, level = self._report(with_dates=True), self.level if level is None else level
+        report = replace(report, currency=self.currency or "")
         result = forecast_from(report, self._stated(), options, level, seed, self._fit)
         return result.labelled(title=self.title, currency=self.currency)
 
@@ -154,7 +156,7 @@ def ctr(
     stated, level = stated_prior(options), interval_level(level)
     report = gather(data, options)
     result = _estimate(report, stated, baseline, level)
-    return result.labelled(title=title, currency=currency or report.currency)
+    return result.labelled(title=title, currency=currency_of(report, currency))
 
 
 def _estimate(

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from clicklift.ads.cautions import cautions
 from clicklift.ads.ctr.findings import Ad, RateFindings
 from clicklift.ads.ctr.listing import by_proof, contenders, listed
 from clicklift.ads.ctr.verdict import evidence, verdict
@@ -210,6 +211,7 @@ def describe(result: RateFindings, money: Unit) -> Document:
         verdict=verdict(result),
         facts=facts(result.period, result.ads),
         checks=[check for check in result.checks if check.message not in read],
+        cautions=cautions(result.checks),
         sections=[*sections, method([prior_note(result.prior, result.prior_source)])],
         headline=leading,
         level=result.level,

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from clicklift.ads.exports import vocabulary
 from clicklift.ads.exports.columns import Chosen, Columns
 from clicklift.ads.exports.figures import mark_for, read_amounts
@@ -11,7 +13,7 @@ from clicklift.ads.exports.grid import Grid
 from clicklift.ads.exports.headings import best, heading, positions
 from clicklift.ads.exports.money import MILLION, Spend, own_currency
 from clicklift.ads.exports.vocabulary import ALL_CONVERSIONS, CONVERSIONS, KINDS, RESULTS
-from clicklift.data.arrays import Floats
+from clicklift.data.arrays import Bools, Floats
 from clicklift.errors import InputError
 from clicklift.parse.headers import find_column, listed, quoted
 
@@ -31,6 +33,16 @@ class Conversions(NamedTuple):
     kinds: Sequence[str] | None = None  # of each row, where the column is Meta's results
     problem: str = ""
     value_problem: str = ""
+
+    def only(self, rows: Bools) -> "Conversions":
+        """Count none in the other rows."""
+        if rows.all() or self.counts is None:
+            return self
+        return self._replace(
+            counts=self.counts * rows,
+            values=None if self.values is None else self.values * rows,
+            kinds=self.kinds and np.where(rows, self.kinds, "").tolist(),
+        )
 
 
 def _named(grid: Grid, name: str, flag: str) -> int:
@@ -61,9 +73,8 @@ def _usual_count(grid: Grid) -> int:
             f"name their column with --conversions. Its columns are {listed(grid.header)}."
         )
     if len(found) > 1:
-        found = [one for one in found if re.search("[1-9]", "".join(grid.columns[one]))] or found[
-            :1
-        ]
+        filled = [one for one in found if re.search("[1-9]", "".join(grid.columns[one]))]
+        found = filled or found[:1]
     if any(grid.columns[one] != grid.columns[found[0]] for one in found):
         raise InputError(
             f"{grid.source} has several kinds of conversion: "
@@ -72,7 +83,7 @@ def _usual_count(grid: Grid) -> int:
     return found[0]
 
 
-def _require_plain(grid: Grid, column: int, counts: Floats) -> None:
+def _require_plain(grid: Grid, column: int, counts: Floats, chosen: Chosen) -> None:
     name = heading(grid.header[column])
     fractions = counts[counts % 1 > 0]
     rate = len(fractions) and (name.bare == "conversion" or len(fractions) > 4 > 4 * counts.max())
@@ -80,8 +91,8 @@ def _require_plain(grid: Grid, column: int, counts: Floats) -> None:
         doubt = "may be a rate or an amount. If it is a count"
     elif name.core in RESULTS and not positions(grid.header, vocabulary.RESULT_KIND):
         doubt = "can mean something else in each row. If all are conversions of one kind"
-    elif "actiontype" in (heading(one).bare for one in grid.header):
-        doubt = "is split by kind of action. If all of them are to be added up"
+    elif "actiontype" in (heading(one).bare for one in grid.header) and not chosen.conversion_rows:
+        doubt = "is split by kind of action. Pick one with --conversion-rows, or to add all up"
     else:
         return
     named = quoted(grid.header[column])
@@ -138,7 +149,7 @@ def read_conversions(
         column = _named(grid, named, "--conversions") if named else _usual_count(grid)
         counts = read_amounts(grid, column, mark or mark_for(grid, columns, column))
         if not named:
-            _require_plain(grid, column, counts)
+            _require_plain(grid, column, counts, chosen)
     except InputError as error:
         if chosen.conversions:
             raise

@@ -34,7 +34,7 @@ def _witnesses(grid: Grid, columns: Columns) -> Iterator[str]:
 
 def _mark_of_counts(grid: Grid, columns: Columns) -> str | None:
     """Counts are whole, so a mark in one separates thousands, unless the others deny it."""
-    cells = {*grid.columns[columns.clicks], *grid.columns[columns.impressions]}
+    cells = {cell for one in columns.counts for cell in grid.columns[one]}
     cells = {cell.strip() for cell in cells if any(map(str.isdecimal, cell))}
     if any("," in cell for cell in cells):
         return None if all(cell.endswith(",000") for cell in cells) and len(cells) > 2 else "."
@@ -47,7 +47,7 @@ def _mark_of_counts(grid: Grid, columns: Columns) -> str | None:
 
 def _require_counts_agree(grid: Grid, columns: Columns, mark: str) -> None:
     """Beside a cost of 2,87 a count of 12,000 is twelve only if the counts show decimals too."""
-    counts = columns.impressions, columns.clicks
+    counts = columns.counts
     marked = any(mark in "".join(grid.columns[one]) for one in counts)
     if marked and decimal_mark(chain.from_iterable(grid.columns[one] for one in counts)) is None:
         for column in counts:
@@ -95,7 +95,14 @@ def _read(grid: Grid, column: int, mark: str | None, *, signed: bool = False) ->
 def unknowns(grid: Grid, columns: Columns, figures: Floats) -> list[str]:
     """Name the blank cells that can hardly mean zero. Meta does leave zero clicks blank."""
     found = []
-    for column, own, other in zip(columns.figures, figures, figures[[1, 0, 0]], strict=False):
+    for column, own, other in zip(
+        columns.measures,
+        figures,
+        figures[[1, 0, 0]],
+        strict=True,
+    ):
+        if column is None:
+            continue
         cells, clicks = grid.columns[column], column == columns.clicks
         rows = [
             row
@@ -107,7 +114,9 @@ def unknowns(grid: Grid, columns: Columns, figures: Floats) -> list[str]:
     return found
 
 
-def read_counts(grid: Grid, column: int, mark: str | None) -> Floats:
+def read_counts(grid: Grid, column: int | None, mark: str | None) -> Floats:
+    if column is None:
+        return np.zeros(len(grid.lines))
     counts = _read(grid, column, mark)
     _refuse_first(grid, column, counts % 1 != 0, "A count is a whole number, not a fraction.")
     _refuse_first(grid, column, counts.cumsum() > MAX_COUNT, f"The limit is {MAX_COUNT:,} in all.")

@@ -1,17 +1,28 @@
 """A report's cells as columns of text."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import compress, islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from clicklift.data.arrays import Bools
+import numpy as np
+
+from clicklift.data.arrays import Bools, Ints
 from clicklift.parse.headers import quoted
 from clicklift.parse.numbers import readings
 from clicklift.sources.rows import Record, Rows
 
 _ROWS_AT_ONCE = 200  # few enough to stay in the cache, and out of the garbage collector's way
 _TEXT = re.compile(r"[^\W\d]{4}|^[^\W\d]+$|\d[-/]\d|[\u3040-\ud7ff]{2}|^[^\W\d]+[ _-]?\d+$")
+
+
+Key = TypeVar("Key", bound=Hashable)
+
+
+def numbered(keys: Sequence[Key]) -> tuple[list[Key], Ints]:
+    """Return the distinct keys, and each one's place among them."""
+    numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
+    return list(numbers), np.fromiter(map(numbers.__getitem__, keys), np.int64, len(keys))
 
 
 def is_text(cells: list[str]) -> bool:

@@ -16,6 +16,20 @@ CODES = (
 )
 SIGNS = {"€": "EUR", "£": "GBP", "₹": "INR", "₽": "RUB", "руб": "RUB", "円": "JPY", "₫": "VND"}
 SIGNS |= {"₩": "KRW", "R$": "BRL", "US$": "USD", "Rp": "IDR"}
+SIGNS |= {"CA$": "CAD", "C$": "CAD", "A$": "AUD", "AU$": "AUD", "NZ$": "NZD", "HK$": "HKD"}
+SIGNS |= {"S$": "SGD", "MX$": "MXN", "NT$": "TWD"}
+# Signs that several currencies share, or that are too short to be sought in a heading.
+_MAY_BE = {
+    "$": "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP UYU",
+    "¥": "JPY CNY",
+    "元": "CNY TWD",
+    "KR": "SEK NOK DKK ISK",
+    "R": "ZAR",
+    "RS": "INR PKR LKR",
+    "Р": "RUB",
+    "ZŁ": "PLN",
+    "KČ": "CZK",
+}
 
 _PREFIX = re.compile(r"^(?:metrics|segments|ad_group_ad|ad_group_criterion)[._]|^metric_", re.I)
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
@@ -66,6 +80,13 @@ def heading(name: str) -> Heading:
     text = _CURRENCY.sub("", text)
     currency = SIGNS.get(sign, sign.upper())
     return Heading(fold(text), fold(_FILLER.sub("", text)), words.lower(), currency, bool(micros))
+
+
+def same_currency(*currencies: str | None) -> bool:
+    """Say whether codes or signs can all be one currency. One that is not stated can be any."""
+    codes = [SIGNS.get(one, one.upper()) for one in currencies if one]
+    meanings = [{one, *_MAY_BE.get(one, "").split()} for one in codes]
+    return not meanings or bool(set.intersection(*meanings))
 
 
 def ranked(header: Sequence[str], usual: Sequence[str]) -> list[tuple[int, int]]:

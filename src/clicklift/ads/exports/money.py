@@ -35,14 +35,14 @@ def own_currency(grid: Grid, column: int) -> str:
     return heading(grid.header[column]).currency or SIGNS.get(sign, sign.upper())
 
 
-def _row_currencies(grid: Grid, columns: Columns) -> list[str]:
+def row_currencies(grid: Grid, column: int | None, names: list[int]) -> list[str]:
     """A column of currency codes is known by its cells, whatever its heading."""
     coded = (
         cells
         for position, cells in enumerate(grid.columns)
-        if position not in columns.names and all(map(_CODE.fullmatch, (cells[0], cells[-1])))
+        if position not in names and all(map(_CODE.fullmatch, (cells[0], cells[-1])))
     )
-    cells = next(coded, []) if columns.currency is None else grid.columns[columns.currency]
+    cells = next(coded, []) if column is None else grid.columns[column]
     return sorted({cell.strip().upper() for cell in set(cells) if not is_null(cell)})
 
 
@@ -54,13 +54,22 @@ def _too_dear(values: Floats, counts: Floats, currency: str) -> tuple[bool, bool
     return bool(dear[0] and whole), bool(dear[1] and whole)
 
 
+def _in_doubt(name: str, price: str) -> Spend:
+    return Spend(
+        problem=f"{quoted(name)} comes to {price}, so it may be in millionths. If it is, rename it "
+        f"{quoted(name + ' micros')}. If it is not, name its currency, as "
+        f"{quoted(name + ' (VND)')}, or write it with cents."
+    )
+
+
 def read_spend(
     grid: Grid, columns: Columns, mark: str | None, counts: Floats, *, named: bool
 ) -> Spend:
     if columns.spend is None:
         return Spend()
     name = grid.header[columns.spend]
-    own, currencies = own_currency(grid, columns.spend), _row_currencies(grid, columns)
+    own = own_currency(grid, columns.spend)
+    currencies = row_currencies(grid, columns.currency, columns.names)
     if named and (heading(name).currency or "converted" in heading(name).words):
         currencies = []
     if len(currencies) > 1:
@@ -69,7 +78,13 @@ def read_spend(
     values = read_amounts(grid, columns.spend, mark)
     if heading(name).micros:
         return Spend(values / MILLION, currency, micros=True)
+    if not columns.counts:  # so no price shows the unit
+        if currency or (values % 1).any() or values.mean() < MILLION / 10:
+            return Spend(values, currency)
+        return _in_doubt(name, f"{values.mean():,.0f} a row")
     by_click, by_impression = _too_dear(values, counts, currency)
+    if len(columns.counts) == 1:
+        by_click = by_impression = by_impression if columns.clicks is None else by_click
     known = (by_click and currency in _LARGE_UNITS) or (
         name == "spend" and _MICRO_APIS & {*grid.header}
     )
@@ -77,8 +92,5 @@ def read_spend(
         return Spend(values / MILLION, currency, micros=True)
     if not (by_impression and by_click):
         return Spend(values, currency)
-    return Spend(
-        problem=f"{quoted(name)} comes to {values.sum() / max(counts[0].sum(), 1):,.0f} a click, "
-        f"so it may be in millionths. If it is, rename it {quoted(name + ' micros')}. If it is "
-        f"not, name its currency, as {quoted(name + ' (VND)')}, or write it with cents."
-    )
+    row, unit = (1, "an impression") if columns.clicks is None else (0, "a click")
+    return _in_doubt(name, f"{values.sum() / max(counts[row].sum(), 1):,.0f} {unit}")

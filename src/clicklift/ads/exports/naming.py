@@ -2,14 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Sequence
+from typing import NamedTuple
 from unicodedata import normalize
 
 import numpy as np
 
 from clicklift.ads.exports.columns import Columns
-from clicklift.ads.exports.grid import Grid
+from clicklift.ads.exports.grid import Grid, numbered
 from clicklift.ads.exports.headings import Level, heading, positions
 from clicklift.ads.exports.report import distinct
 from clicklift.ads.exports.vocabulary import MATCH_TYPE
@@ -18,7 +18,6 @@ from clicklift.parse.headers import quoted
 from clicklift.parse.words import NO_AD, is_null
 
 NO_NAME = "(no name)"
-Key = TypeVar("Key", bound=Hashable)
 Identity = tuple[str, ...]  # an ad's name, then all that may tell it from its namesakes
 
 _COPY = re.compile(r"(?:headline|description|description line|final url) ?\d*")
@@ -41,11 +40,6 @@ def tidy_names(cells: list[str]) -> list[str]:
     return list(map(tidy.__getitem__, cells))
 
 
-def _group(keys: Sequence[Key]) -> tuple[list[Key], Ints]:
-    numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
-    return list(numbers), np.fromiter(map(numbers.__getitem__, keys), np.int64, len(keys))
-
-
 def _is_filled(grid: Grid, column: int | None) -> bool:
     return column is not None and not all(is_null(cell, NO_AD) for cell in grid.columns[column])
 
@@ -56,8 +50,10 @@ def _in_words(grid: Grid, columns: Sequence[int]) -> str:
 
 def _by_columns(grid: Grid, by: list[int]) -> Naming:
     if len(by) == 1:
-        return Naming(*_group(tidy_names(grid.columns[by[0]])), _in_words(grid, by))
-    keys, ad = _group(list(zip(*(tidy_names(grid.columns[column]) for column in by), strict=True)))
+        return Naming(*numbered(tidy_names(grid.columns[by[0]])), _in_words(grid, by))
+    keys, ad = numbered(
+        list(zip(*(tidy_names(grid.columns[column]) for column in by), strict=True))
+    )
     names = distinct([" / ".join(key) for key in keys], range(1, len(keys) + 1))
     return Naming(names, ad, _in_words(grid, by))
 
@@ -101,7 +97,7 @@ def _by_levels(grid: Grid, levels: list[Level]) -> Naming:
     details = [one for one in _details(grid, levels) if one not in naming]
     used = naming + details
     # Rows that agree in every cell are grouped first, so the rest is done once for each ad.
-    raw, row_kind = _group(list(zip(*(grid.columns[one] for one in used), strict=True)))
+    raw, row_kind = numbered(list(zip(*(grid.columns[one] for one in used), strict=True)))
     cells = dict(zip(used, (tidy_names(list(one)) for one in zip(*raw, strict=True)), strict=True))
     keys = [cells[one] for one in details]
     for level in levels:
@@ -109,7 +105,7 @@ def _by_levels(grid: Grid, levels: list[Level]) -> Naming:
         # A spreadsheet rounds long ids to 1.2E+17, and then only the name tells them apart.
         lost = {one for one in set(ids) if one == NO_NAME or "E+" in one}
         keys += [ids, [name if one in lost else "" for one, name in zip(ids, names, strict=True)]]
-    ads, ad = _group(list(zip(*keys, strict=True)))
+    ads, ad = numbered(list(zip(*keys, strict=True)))
     latest = np.zeros(len(ads), np.int64)
     np.maximum.at(latest, ad[row_kind], np.arange(len(row_kind)))
     # People know a campaign by its name, so those come first among the marks.
@@ -129,23 +125,27 @@ def _by_levels(grid: Grid, levels: list[Level]) -> Naming:
 
 
 def _by_row(grid: Grid, columns: Columns) -> Naming:
-    """With no usual name, an ad is what comes once on each date, or else a row."""
-    size, used = len(grid.lines), (*columns.figures, columns.date, columns.currency)
+    """With no usual name, an ad is what comes once on each date and setting, or else a row."""
+    size, used = (
+        len(grid.lines),
+        (*columns.figures, *columns.splits, columns.date, columns.currency),
+    )
     others = [position for position in range(len(grid.header)) if position not in used]
     words = [heading(name).words for name in grid.header]
     worded = [one for one in others if any(map(str.isalpha, grid.columns[one][0]))]
     ids = [one for one in others if words[one].split()[-1:] == ["id"]]
     dates = [] if columns.date is None else grid.columns[columns.date]
-    if len(set(dates)) > 1:
+    repeats = [grid.columns[one] for one in (columns.date, *columns.splits) if one is not None]
+    if any(len(set(cells)) > 1 for cells in repeats):
         worded = [one for one in worded if not _TIME.search(words[one])]
         for column in sorted({*worded, *ids}):
             cells = grid.columns[column]
-            if len(set(cells)) < len(set(zip(cells, dates, strict=True))) == size:
+            if len(set(cells)) < len(set(zip(cells, *repeats, strict=True))) == size:
                 return _by_columns(grid, [column])
     places = [f"{grid.line_word} {line}" for line in grid.lines]
     first = [0] if 0 in others and len(set(grid.columns[0])) == size else []
     name = next(iter([*first, *worded, *ids]), None)
-    if name is None and len(set(dates)) == size:  # one ad's history
+    if name is None and dates and len(set(zip(*repeats, strict=True))) == size:  # one ad's history
         return Naming(["all rows"], np.zeros(size, np.int64), "taking all dates together")
     if name is None:
         return Naming(places, np.arange(size), "row", named=False)

@@ -37,7 +37,7 @@ def _marked(judge: Judge, totals: Bools) -> Bools:
         if not rows.any() or not rest.any():
             continue
         sure = digits_of(judge.counts @ rest) >= BEYOND_CHANCE
-        slack = _SLACK * (sure and says_all.any())
+        slack = _SLACK * (sure and (says_all.any() or judge.rounded))
         levels = min(len(judge.texts), DEEPEST)
         if not repeats_the_rest(judge.counts, rows, rest, levels, slack):
             continue
@@ -111,7 +111,8 @@ def with_sums(
                 new = np.sort(sums.rows[~found.rows[sums.rows]])
                 labels = list(dict.fromkeys(judge.cells[judge.names[0]][row] for row in new))
                 # In a language that we do not know, the label can be no evidence of an ad.
-                foreign = not positions([grid.header[columns.clicks]], vocabulary.CLICKS)
+                usual = vocabulary.CLICKS + vocabulary.IMPRESSIONS + vocabulary.SPEND
+                foreign = not positions([grid.header[columns.figures[0]]], usual)
                 foreign &= not labels[0].isascii() or not "".join(grid.header).isascii()
                 several = len(sums.rows) > 1
                 unlikely = sums.digits >= BEYOND_CHANCE and (several or sums.most_parts > 2)

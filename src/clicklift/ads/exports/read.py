@@ -1,22 +1,25 @@
 """Reading an ad platform's export as it comes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial, reduce
+from functools import partial
 from typing import Any, Unpack
 
 import numpy as np
 
-from clicklift.ads.exports.columns import Chosen, Columns, find_columns, other_click_columns
+from clicklift.ads.exports.checks import doubts, summary
+from clicklift.ads.exports.columns import Chosen, Columns, find_columns
 from clicklift.ads.exports.conversions import read_conversions
-from clicklift.ads.exports.figures import find_mark, read_counts, unknowns
-from clicklift.ads.exports.grid import Grid, read_grid
+from clicklift.ads.exports.figures import find_mark, read_amounts, read_counts, unknowns
+from clicklift.ads.exports.grid import Grid, numbered, read_grid
 from clicklift.ads.exports.labels import other_levels
+from clicklift.ads.exports.merging import added, refuse_overlap
 from clicklift.ads.exports.money import Spend, read_spend
-from clicklift.ads.exports.naming import NO_NAME, Naming, labels_of, name_ads
+from clicklift.ads.exports.naming import Naming, labels_of, name_ads
 from clicklift.ads.exports.pivots import fill_outline, with_sums
-from clicklift.ads.exports.repeats import find_repeats
-from clicklift.ads.exports.report import AdReport, Dated, kinds_by_ad, refuse_overlap
+from clicklift.ads.exports.repeats import find_copies, joined
+from clicklift.ads.exports.report import AdReport, Dated, kinds_by_ad
+from clicklift.ads.exports.splits import credit, find_split
 from clicklift.ads.exports.totals import Judge, TotalRows, labelled_totals
 from clicklift.ads.options import ReportOptions
 from clicklift.data.arrays import Floats, Ints
@@ -26,7 +29,7 @@ from clicklift.errors import InputError
 from clicklift.files import StrPath
 from clicklift.parse.dates import is_ambiguous, spelling_of
 from clicklift.parse.days import read_days
-from clicklift.parse.headers import counted, fold, listed, quoted
+from clicklift.parse.headers import fold, listed
 from clicklift.parse.times import DateOrder, parse_order
 from clicklift.sources.opening import open_rows
 
@@ -50,7 +53,7 @@ def read_report(
     clicks, impressions, spend, conversions, conversion_value
         Names of columns, where the usual ones are not found.
     **options
-        `by`, `date`, `sheet`, `decimal_mark` and `date_order`, as for `ctr`.
+        `by`, `date`, `conversion_rows`, `sheet`, `decimal_mark` and `date_order`, as for `ctr`.
 
     Returns
     -------
@@ -63,10 +66,21 @@ def read_report(
     AdReport(2 ads, 10 clicks, 120 impressions)
     """
     check_keywords(options, ReportOptions)
-    by, order = options.get("by"), parse_order(options.get("date_order"))
-    groups = [by] if isinstance(by, str) else list(by or ())
-    date = options.get("date")
-    chosen = Chosen(groups, clicks, impressions, spend, date, conversions, conversion_value)
+    figures = {"clicks": clicks, "impressions": impressions, "spend": spend}
+    figures |= {"conversions": conversions, "conversion_value": conversion_value}
+    return read_reports(source, figures | options)
+
+
+def _texts(given: Any) -> list[str]:
+    return [str(given)] if isinstance(given, str | int) else list(map(str, given or ()))
+
+
+def read_reports(source: Any, options: Mapping[str, Any], *, costs_only: bool = False) -> AdReport:
+    """With `costs_only`, a report that has spend and conversions needs no clicks or impressions."""
+    named = {key: options.get(key) for key in Chosen._fields if key != "costs_only"}
+    named |= {key: _texts(named[key]) for key in ("by", "conversion_rows")}
+    chosen = Chosen(**named, costs_only=costs_only)  # type: ignore[arg-type]
+    order = parse_order(options.get("date_order"))
     read = [
         _read(read_grid(rows).without_copies(), chosen, options.get("decimal_mark"), order)
         for one in (source if isinstance(source, list | tuple) and source else [source])
@@ -88,7 +102,7 @@ def _together(reports: Sequence[AdReport], namings: Sequence[Naming]) -> AdRepor
             for report, naming in zip(reports, namings, strict=True)
         ]
     refuse_overlap(reports)
-    return reduce(AdReport.plus, reports)
+    return added(reports)
 
 
 def _without_totals(
@@ -101,14 +115,42 @@ def _without_totals(
     return fill_outline(grid, judge, totals.rows).keep(~totals.rows), totals
 
 
+def _gauges(
+    grid: Grid, columns: Columns, chosen: Chosen, mark: str | None, counts: Floats
+) -> Floats:
+    """Totals and repeats are known by clicks and impressions, or else by conversions and cents."""
+    if len(columns.counts) == 2:
+        return counts
+    found = read_conversions(grid, columns, chosen, mark, Spend())
+    if columns.spend is None or found.counts is None:
+        if columns.spend is not None:
+            raise InputError(found.problem)
+        raise InputError(
+            f"{grid.source} has no spend column. Export the report with its spend, or name the "
+            f"column with --spend. Its columns are {listed(grid.header)}."
+        )
+    sizes = counts[1]
+    if columns.impressions is None:
+        sizes = (100 * read_amounts(grid, columns.spend, mark)).round()
+        # A grand total is summed before its parts are rounded.
+        rest = sizes.sum() - sizes.max(initial=0)
+        if len(sizes) > 2 and abs(sizes.max() - rest) <= len(sizes) / 2:
+            sizes[sizes.argmax()] = rest
+    whole = found.counts.any() and not (found.counts % 1).any()
+    others = found.counts if whole else sizes
+    return np.array([others if columns.clicks is None else counts[0], sizes])
+
+
 def _read(
     whole: Grid, chosen: Chosen, decimal_mark: str | None, order: DateOrder | None
 ) -> tuple[AdReport, Naming]:
     columns = find_columns(whole.header, chosen, whole.source)
     mark = find_mark(whole, columns, decimal_mark)
-    counts = np.array([read_counts(whole, one, mark) for one in columns[:2]])
-    grid, totals = _without_totals(whole, columns, mark, counts)
-    counts = counts[:, ~totals.rows]
+    given = {"clicks": columns.clicks, "impressions": columns.impressions}
+    counts = np.array([read_counts(whole, one, mark) for one in given.values()])
+    gauges = _gauges(whole, columns, chosen, mark, counts)
+    grid, totals = _without_totals(whole, columns, mark, gauges)
+    counts, sizes = counts[:, ~totals.rows], gauges[1, ~totals.rows]
     if not len(grid.lines):
         raise InputError(f"{grid.source} has no rows of ads below its header.")
     spend = read_spend(grid, columns, mark, counts, named=chosen.spend is not None)
@@ -117,8 +159,17 @@ def _read(
     days, date_problem = _days(grid, columns, order, named=chosen.date is not None)
     rows = np.vstack([counts, np.zeros(counts.shape[1]) if spend.values is None else spend.values])
     blanks = unknowns(grid, columns, rows)
-    repeats = find_repeats(grid, columns, naming.ad, days, rows)
-    rows, kept = rows * repeats.counted, ~repeats.copies
+    keys, kept = naming.ad * 100_000 + (0 if days is None else days), np.ones(len(sizes), bool)
+    copies, copied = find_copies(grid, columns, keys, gauges[:, ~totals.rows])
+    kept[copies] = False
+    keys[copies] = -1 - np.arange(len(copies))
+    if naming.repeated:  # each row is taken as an ad, which would hide its repeats
+        keys = joined(keys % 100_000, numbered(grid.columns[grid.header.index(naming.repeated)])[1])
+    split = find_split(grid, columns, keys, np.array([rows[0], sizes, rows[2]]))
+    if naming.repeated and split.message:
+        raise InputError(f"{grid.source} repeats its rows. Name the column of ads with --by.")
+    found = credit(grid, split, found.only(kept), chosen.conversion_rows)
+    rows *= split.counted
 
     def by_ad(values: Floats) -> Floats:
         return np.bincount(naming.ad, values * kept).astype(float)
@@ -126,9 +177,13 @@ def _read(
     def by_row(values: Floats | None) -> Floats | None:
         return None if values is None or days is None else values[kept]
 
-    checks = [_summary(grid, columns, naming, totals, spend), *_warnings(naming, totals)]
+    checks = [summary(grid, columns, naming, totals, spend), *doubts(naming, totals)]
     spend_problem = spend.problem and f"Spend is left out: {spend.problem}"
-    others = [("currency", spend_problem), ("repeated_rows", repeats.message)]
+    others = [
+        ("currency", spend_problem),
+        ("repeated_rows", copied),
+        ("repeated_rows", split.message),
+    ]
     others += [("blank_cells", f"A missing figure is taken as zero: {place}.") for place in blanks]
     report = AdReport(
         names=naming.names,
@@ -149,6 +204,7 @@ def _read(
         result_kinds=None if found.kinds is None else kinds_by_ad(found.kinds, naming.ad),
         conversions_problem=found.problem,
         value_problem=found.value_problem,
+        lacks=frozenset(key for key, column in given.items() if column is None),
     )
     return report, naming
 
@@ -181,54 +237,3 @@ def _days(
         # These are German and Portuguese for a date, but other things in English.
         doubtful = fold(grid.header[column]) in ("tag", "data")
         return None, "" if doubtful and not any(map(spelling_of, distinct)) else str(error)
-
-
-def _summary(
-    grid: Grid, columns: Columns, naming: Naming, totals: TotalRows, spend: Spend
-) -> Check:
-    used = [grid.header[one] for one in columns.figures[: 2 if spend.values is None else 3]]
-    message = (
-        f"Read {counted(len(naming.names), 'ad')}, by {naming.rule}, from the columns "
-        f"{listed(used)} of {counted(len(grid.lines), 'row')}."
-    )
-    left_out = [(int(totals.rows.sum()), "total row"), (len(grid.notes), "footnote")]
-    if parts := [counted(*part) for part in left_out if part[0]]:
-        message += f" Left out {' and '.join(parts)}."
-    if spend.micros:
-        message += " Spend was in millionths."
-    if others := other_click_columns(grid.header, columns.clicks):
-        message += f" --clicks can pick {listed(others)} instead."
-    return Check("report", "pass", message)
-
-
-def _warnings(naming: Naming, totals: TotalRows) -> Iterator[Check]:
-    if totals.doubted:
-        message = (
-            f"Kept as an ad: {listed(totals.doubted)}, though its figures are the sum of other "
-            "rows. If it is a total, delete its row."
-        )
-        yield Check("total_rows", "warn", message)
-    if totals.kept:
-        message = (
-            f"Kept as an ad: {listed(totals.kept)}. It is filled in like one, and is not the "
-            "sum of other rows. If it is a total, delete its row."
-        )
-        yield Check("total_rows", "warn", message)
-    if totals.dropped:
-        message = (
-            f"Left out as a total: {listed(totals.dropped)}. Its figures are the sum of other "
-            "rows. If it is an ad, rename it."
-        )
-        yield Check("total_rows", "warn", message)
-    if naming.repeated:
-        name = quoted(naming.repeated)
-        message = f"Each row is taken as an ad, though names repeat. --by {name} adds them up."
-        yield Check("ad_names", "warn", message)
-    if NO_NAME in naming.names:
-        yield Check("ad_names", "warn", f"Rows with no name are taken together as {NO_NAME}.")
-    if rounded := [name for name in naming.names if "E+" in name and name[0].isdecimal()]:
-        message = (
-            f"A spreadsheet has rounded ids such as {quoted(rounded[0])}, so different ads may "
-            "have been merged. Use the original export, or --by a column of names."
-        )
-        yield Check("ad_names", "warn", message)

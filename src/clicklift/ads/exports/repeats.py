@@ -1,35 +1,25 @@
-"""Rows that count the same impressions again: copies, later syncs, and splits by click type."""
+"""Rows that are in a report twice: copies, and days that a loader wrote again."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from math import gcd
-from typing import NamedTuple
 
 import numpy as np
 
-from clicklift.ads.exports import vocabulary
 from clicklift.ads.exports.columns import Columns
 from clicklift.ads.exports.grid import Grid, is_text
-from clicklift.ads.exports.headings import heading, positions
+from clicklift.ads.exports.headings import heading
 from clicklift.ads.exports.report import TELLING
 from clicklift.ads.exports.sums import BEYOND_CHANCE, digits_of
 from clicklift.data.arrays import Bools, Floats, Ints
-from clicklift.parse.headers import counted, listed, quoted
+from clicklift.parse.headers import counted, quoted
 
 _STAMP = re.compile(
     r"sync|batched|extracted|emitted|loaded|ingest|fetched|inserted|(received|updated) at"
 )
 _BREAKDOWN = re.compile(r"\b(?:id|hour|country|region|age|code|zip|type|size|week|month|year)$")
-_SPLITS = vocabulary.CLICK_TYPE + vocabulary.CONVERSION_TYPE
 _SORTABLE = re.compile(r"\d{4}-\d\d-\d\d|\d{10}")
-
-
-class Repeats(NamedTuple):
-    copies: Bools  # rows to leave out
-    # For clicks, impressions and spend: whether each row's figure counts.
-    counted: Bools | bool = True
-    message: str = ""
 
 
 def _groups(grid: Grid, columns: Sequence[int], rows: Iterable[int]) -> list[list[int]]:
@@ -40,18 +30,20 @@ def _groups(grid: Grid, columns: Sequence[int], rows: Iterable[int]) -> list[lis
     return list(groups.values())
 
 
-def _shared(keys: Ints) -> Bools:
+def joined(keys: Ints, *figures: Floats | Ints) -> Ints:
+    """Return keys that agree where these keys and all the figures do."""
+    for figure in figures:
+        bits = (figure + 0.0).view(np.int64)
+        keys = (keys * 6364136223846793005) ^ bits ^ (bits >> 32)
+    return keys
+
+
+def shared(keys: Ints) -> Bools:
     order = np.argsort(keys)
     same = np.diff(keys[order]) == 0
-    shared = np.zeros(len(keys), dtype=bool)
-    shared[order[1:][same]] = shared[order[:-1][same]] = True
-    return shared
-
-
-def _marking(size: int, rows: Iterable[int]) -> Bools:
-    marked = np.zeros(size, dtype=bool)
-    marked[list(rows)] = True
-    return marked
+    found = np.zeros(len(keys), dtype=bool)
+    found[order[1:][same]] = found[order[:-1][same]] = True
+    return found
 
 
 def _superseded(grid: Grid, stamp: int, groups: list[list[int]]) -> list[int]:
@@ -79,116 +71,55 @@ def _copies(grid: Grid, groups: list[list[int]], counts: Floats, *, one_a_day: b
     return [row for rows in repeated for row in rows[1:]] if one_a_day else []
 
 
-def _split(
-    grid: Grid, split: list[int], groups: list[list[int]], figures: Floats
-) -> Repeats | None:
-    """Count impressions once in each group, and so clicks and spend if they are repeated too."""
-    groups = [rows for rows in groups if len(rows) > 1]
-    first = np.array([max(rows, key=figures[1].__getitem__) for rows in groups for _ in rows], int)
-    rows = np.array([row for rows in groups for row in rows], int)
-    first, rows = first[first != rows], rows[first != rows]
-    if not figures[1, rows].any():
-        return None
-    once = (figures[:, rows] == figures[:, first]).all(axis=1)
-    if positions([grid.header[one] for one in split], vocabulary.CLICK_TYPE):
-        once[:] = False, True, False
-    if not once[1]:
-        return None
-    others = [cells for one, cells in enumerate(grid.columns) if one not in split]
-    named = positions([grid.header[one] for one in split], _SPLITS)
-    pairs = zip(rows.tolist(), first.tolist(), strict=True)
-    if not named and all(cells[a] == cells[b] for a, b in pairs for cells in others):
-        message = f"Left out {counted(len(rows), 'row')} that repeat all the figures of another."
-        return Repeats(_marking(figures.shape[1], rows), message=message)
-    counts = np.ones(figures.shape, dtype=bool)
-    counts[np.ix_(once, rows)] = False
-    message = (
-        f"Rows that differ only in {listed([grid.header[one] for one in split])} share their "
-        f"{'impressions and clicks' if once[0] else 'impressions'}, which are counted once."
-    )
-    return Repeats(np.zeros(figures.shape[1], dtype=bool), counts, message)
-
-
-def _repeating_columns(
-    grid: Grid, columns: Columns, breakdowns: list[int], keys: Ints, shown: Floats
-) -> list[int]:
-    """Return the columns along which an ad's impressions on a day are the same, beyond chance."""
-    rows = np.flatnonzero(_shared(keys) & (shown >= TELLING))
-    ties = keys[rows] * 1_000_003 + shown[rows].astype(np.int64)
-    tied = _shared(ties)
-    if (
-        not len(rows)
-        or tied.mean() < 0.5
-        or digits_of(np.unique(shown[rows[tied]])) < BEYOND_CHANCE
-    ):
-        return []
-    order = np.argsort(ties[tied], kind="stable")
-    rows, same = rows[tied][order], np.diff(ties[tied][order]) == 0
-    pairs = list(zip(rows[:-1][same].tolist(), rows[1:][same].tolist(), strict=True))[:1_000]
-    differing = [
+def _stamps(grid: Grid, columns: Columns) -> list[int]:
+    return [
         one
-        for one in breakdowns
-        if 2 * sum(grid.columns[one][a] != grid.columns[one][b] for a, b in pairs) > len(pairs)
+        for one, name in enumerate(grid.header)
+        if _STAMP.search(heading(name).words)
+        and one != columns.date
+        and _SORTABLE.match(grid.columns[one][0])
     ]
-    return [] if {*differing} & {*columns.names, *columns.by} else differing
 
 
-def find_repeats(
-    grid: Grid, columns: Columns, ad: Ints, days: Ints | None, figures: Floats
-) -> Repeats:
-    """`figures` has a row each of clicks, impressions and spend."""
-    size = len(ad)
-    none = Repeats(np.zeros(size, dtype=bool))
-    keys = ad if days is None else ad * 100_000 + days
-    shared = _shared(keys)
-    if not shared.any():
-        return none
-    words = [heading(name).words for name in grid.header]
-    stamps = [
+def _own_columns(grid: Grid, columns: Columns) -> list[int]:
+    """A loader's columns are stamps or start with an underscore, and differ between copies."""
+    stamps = _stamps(grid, columns)
+    return [n for n, name in enumerate(grid.header) if n not in stamps and not name.startswith("_")]
+
+
+def breakdowns_of(grid: Grid, columns: Columns) -> list[int]:
+    """Return the columns that say what a row is of, rather than what it measured."""
+    return [
         one
-        for one, name in enumerate(words)
-        if _STAMP.search(name) and one != columns.date and _SORTABLE.match(grid.columns[one][0])
-    ]
-    # A loader's own columns start with an underscore, and differ between copies of a row.
-    own = [n for n, name in enumerate(grid.header) if n not in stamps and not name.startswith("_")]
-    breakdowns = [
-        one
-        for one in own
+        for one in _own_columns(grid, columns)
         if one not in columns.figures
         and (
             one in (*columns.names, *columns.by, columns.date)
-            or _BREAKDOWN.search(words[one])
+            or _BREAKDOWN.search(heading(grid.header[one]).words)
+            or one in columns.splits
             or is_text(grid.columns[one])
         )
     ]
-    rows = np.flatnonzero(shared).tolist()
-    dated = columns.date is not None
-    if (
-        stamps
-        and dated
-        and (older := _superseded(grid, stamps[0], _groups(grid, breakdowns, rows)))
-    ):
+
+
+def find_copies(grid: Grid, columns: Columns, keys: Ints, figures: Floats) -> tuple[list[int], str]:
+    """Return the rows to leave out, and why. `keys` has each row's ad and day."""
+    rows, dated = np.flatnonzero(shared(keys)).tolist(), columns.date is not None
+    if not rows:
+        return [], ""
+    stamps, breakdowns = _stamps(grid, columns), breakdowns_of(grid, columns)
+    if stamps and dated and (old := _superseded(grid, stamps[0], _groups(grid, breakdowns, rows))):
         name = quoted(grid.header[stamps[0]])
-        message = f"Left out {counted(len(older), 'row')} that a later {name} replaces."
-        return Repeats(_marking(size, older), message=message)
-
-    alike = _shared(
-        (keys * 1_000_003 + figures[1].astype(np.int64)) * 1_009 + figures[0].astype(np.int64)
-    )
-    if (alike & (figures[1] >= TELLING)).any():
-        groups = _groups(grid, own, np.flatnonzero(alike).tolist())
-        if any(len(group) > 1 for group in groups):
-            # Where an ad has other rows that nothing tells apart, some may be alike by chance.
-            distinct = len(groups) + len(rows) - alike.sum()
-            one_a_day = dated and len(_groups(grid, breakdowns, rows)) == distinct
-            if copies := _copies(grid, groups, figures, one_a_day=bool(one_a_day)):
-                message = f"Left out exact repeats of earlier rows: {counted(len(copies), 'row')}."
-                return Repeats(_marking(size, copies), message=message)
-
-    split = positions(grid.header, _SPLITS)
-    split = [one for one in split if one not in columns.by]
-    split = split or _repeating_columns(grid, columns, breakdowns, keys, figures[1])
-    if not split:
-        return none
-    groups = _groups(grid, [one for one in breakdowns if one not in split], rows)
-    return _split(grid, split, groups, figures) or none
+        return old, f"Left out {counted(len(old), 'row')} that a later {name} replaces."
+    alike = shared(joined(keys, *figures[:2]))
+    if not (alike & (figures[1] >= TELLING)).any():
+        return [], ""
+    groups = _groups(grid, _own_columns(grid, columns), np.flatnonzero(alike).tolist())
+    if len(groups) == alike.sum():
+        return [], ""
+    # Where an ad has other rows that nothing tells apart, some may be alike by chance.
+    distinct = len(groups) + len(rows) - alike.sum()
+    one_a_day = dated and len(_groups(grid, breakdowns, rows)) == distinct
+    copies = _copies(grid, groups, figures, one_a_day=bool(one_a_day))
+    message = f"Left out exact repeats of earlier rows: {counted(len(copies), 'row')}."
+    return copies, message if copies else ""

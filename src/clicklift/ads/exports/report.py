@@ -10,12 +10,12 @@ import numpy as np
 from clicklift.data.arrays import Bools, Floats, Ints
 from clicklift.data.checks import Check
 from clicklift.errors import InputError
-from clicklift.parse.headers import fold, listed, quoted, some_of
+from clicklift.parse.headers import quoted, some_of
 from clicklift.parse.words import is_null
 
 MAX_ADS = 1_000_000
 TELLING = 100  # impressions, from which equal figures are no coincidence
-_REVISED = 0.02
+REVISED = 0.02  # a platform revises a day's figures by this much
 
 
 def distinct(names: Sequence[str], marks: Sequence[object]) -> list[str]:
@@ -76,6 +76,9 @@ class AdReport:
     result_kinds: Sequence[str] | None = None
     conversions_problem: str = ""
     value_problem: str = ""
+    # Of clicks and impressions, those that are all zero because they were not given. Only `cpa`
+    # and a forecast from a spend read such a report.
+    lacks: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
         if len(self) > MAX_ADS:
@@ -107,101 +110,3 @@ class AdReport:
             for ad in np.flatnonzero(chosen).tolist()
         ]
         return some_of(names, 5)
-
-    def figures(self, *, by_day: bool) -> dict[tuple[str, int], tuple[float, ...]]:
-        """Return the clicks and impressions of each ad, or of each ad and day."""
-        totals = np.array([self.clicks, self.impressions], float)
-        whole = Dated(np.arange(len(self)), np.zeros(len(self), np.int64), totals)
-        ad, day, counts = self.dated if self.dated and by_day else whole
-        keys, rows = np.unique([ad, day], axis=1, return_inverse=True)
-        sums = zip(*(np.bincount(rows.ravel(), one).tolist() for one in counts[:2]), strict=True)
-        return {(self.names[a], d): x for (a, d), x in zip(keys.T.tolist(), sums, strict=True)}
-
-    def plus(self, later: "AdReport") -> "AdReport":
-        """Add later counts by name. Other figures are kept only if both sides have them alike."""
-        names = list(dict.fromkeys([*self.names, *later.names]))
-        position = {name: number for number, name in enumerate(names)}
-        places = np.array([position[name] for name in later.names])
-        ads = np.concatenate([np.arange(len(self)), places])
-
-        def joined(first: Floats | None, second: Floats | None, problem: str) -> Floats | None:
-            return None if problem or first is None or second is None else np.append(first, second)
-
-        def summed(first: Floats | None, second: Floats | None, problem: str) -> Floats | None:
-            both = joined(first, second, problem)
-            return None if both is None else np.bincount(ads, both).astype(float)
-
-        checks, money, unlike = self.checks + later.checks, "", ""
-        currencies = {self.currency, later.currency} - {""}
-        if len(currencies) > 1 and not ("$" in currencies and max(currencies).endswith("D")):
-            money = (
-                f"Spend is left out: it is in several currencies ({listed(sorted(currencies))})."
-            )
-            checks += (Check("currency", "warn", money),)
-        if len({fold(one.conversions_column) for one in (self, later)} - {""}) > 1:
-            columns = listed([self.conversions_column, later.conversions_column])
-            unlike = f"The reports count different things: {columns}. Pick one with --conversions."
-        dated = kinds = None
-        if self.dated and later.dated:
-            moved = later.dated._replace(ad=places[later.dated.ad])
-            dated = Dated(*(np.hstack(pair) for pair in zip(self.dated, moved, strict=True)))
-        if self.result_kinds is not None and later.result_kinds is not None:
-            kinds = kinds_by_ad([*self.result_kinds, *later.result_kinds], ads)
-        return AdReport(
-            names=names,
-            named=self.named,
-            clicks=np.bincount(ads, np.append(self.clicks, later.clicks)).astype(np.int64),
-            impressions=np.bincount(ads, np.append(self.impressions, later.impressions)).astype(
-                np.int64
-            ),
-            spend=summed(self.spend, later.spend, money),
-            dated=dated,
-            date_problem=self.date_problem or later.date_problem,
-            checks=tuple(dict.fromkeys(checks)),
-            currency="" if money else self.currency or later.currency,
-            spend_problem=self.spend_problem or later.spend_problem or money,
-            conversions=summed(self.conversions, later.conversions, unlike),
-            conversion_value=summed(self.conversion_value, later.conversion_value, unlike or money),
-            dated_conversions=joined(self.dated_conversions, later.dated_conversions, unlike),
-            dated_value=joined(self.dated_value, later.dated_value, unlike or money),
-            conversions_column=self.conversions_column,
-            result_kinds=kinds,
-            conversions_problem=self.conversions_problem or later.conversions_problem or unlike,
-            value_problem=self.value_problem or later.value_problem or unlike or money,
-        )
-
-
-def refuse_overlap(reports: Sequence[AdReport]) -> None:
-    """Refuse reports that repeat each other. Another placement would have other figures, and
-    about the same days.
-    """
-    by_day = all(report.dated for report in reports)
-    # A platform revises a day a little. Without days, a steady ad's next week is as close.
-    leeway = _REVISED * by_day
-    seen: dict[tuple[str, int], list[tuple[float, ...]]] = {}
-    for position, report in enumerate(reports, 1):
-        found = {key: x for key, x in report.figures(by_day=by_day).items() if x[1] >= TELLING}
-        shared = [key for key in found if key in seen]
-        same = [
-            key
-            for key in shared
-            if any(x == found[key] or abs(x[1] / found[key][1] - 1) < leeway for x in seen[key])
-        ]
-        if same and 2 * len(same) >= len(shared):
-            raise InputError(
-                f"Report {position} repeats an earlier one's figures, as for {same[0][0]!r}, so "
-                "they would count twice. Export periods that do not overlap."
-            )
-        if shared and _meet_at_an_end({day for _, day in seen}, {day for _, day in found}):
-            raise InputError(
-                f"Report {position} and an earlier one both have {shared[0][0]!r} on "
-                f"{np.datetime64(shared[0][1], 'D')}, which would count twice. Export periods that "
-                "do not overlap."
-            )
-        for key, figures in found.items():
-            seen.setdefault(key, []).append(figures)
-
-
-def _meet_at_an_end(days: set[int], others: set[int]) -> bool:
-    """One export often ends on a part of the day on which the next begins."""
-    return len(days & others) == 1 < min(len(days), len(others))

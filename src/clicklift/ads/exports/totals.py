@@ -30,6 +30,7 @@ class TotalRows(NamedTuple):
 class Judge:
     def __init__(self, grid: Grid, columns: Columns, counts: Floats) -> None:
         self.cells, self.counts, self.date = grid.columns, counts, columns.date
+        self.rounded = columns.impressions is None  # money stands in for them
         figures = columns.figures
         described = {*columns.names, *columns.by, columns.date}
         self.texts = [

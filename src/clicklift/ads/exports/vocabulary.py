@@ -4,6 +4,8 @@
 unless it changes the order.
 """
 
+import re
+
 from clicklift.parse.headers import fold
 
 
@@ -121,7 +123,13 @@ CLICK_TYPE = names(
 )
 CONVERSION_TYPE = names(
     """conversion action, conversion action name, conversion name, conversion type name,
-    conversion category, action type, conversion-aktion, acción de conversión, ação de conversão"""
+    conversion category, action type, conversion-aktion, acción de conversión, ação de conversão,
+    action de conversion, conversion action category, conversion type, conversion event,
+    conversion goal, goal, goal name, floodlight activity, floodlight activity name"""
+)
+# A part of the name of a column that says how conversions were credited.
+ATTRIBUTION = re.compile(
+    r"att?ribu|lookback|\b(?:window|fenster|janela|ventana)s?\b|атрибуц|アトリビューション|归因|歸因|기여"
 )
 RESULT_KIND = names(
     """result indicator, result type, ergebnisindikator, ergebnistyp, indicador de resultado,
@@ -179,3 +187,6 @@ ALL_CONVERSIONS = (
     names("all conv., all conversions"),
     names("all conv. value, all conversions value"),
 )
+
+
+ANY_CONVERSIONS = sum((counts for counts, _ in (*KINDS, ALL_CONVERSIONS)), CONVERSIONS)

@@ -3,14 +3,14 @@
 The estimators are imported where they are used, so that a saved result loads without them.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Unpack
 
 from clicklift.ads.exports.report import AdReport
 from clicklift.ads.forecast.describe import describe, verdict
 from clicklift.ads.forecast.findings import ForecastFindings
 from clicklift.ads.forecast.plan import Order, Spending
-from clicklift.ads.inputs import gather
+from clicklift.ads.inputs import currency_of, gather
 from clicklift.ads.options import ForecastOptions, OrderOptions
 from clicklift.ads.result import AdsResult, Prior
 from clicklift.data.arrays import Floats
@@ -99,9 +99,11 @@ def forecast(
     from clicklift.ads.models.priors import stated_prior
 
     check_keywords(options, ForecastOptions)
-    stated, report = stated_prior(options), gather(data, options)
+    stated = stated_prior(options)
+    report = gather(data, options, costs_only=options.get("next_impressions") is None)
+    report = replace(report, currency=currency_of(report, currency) or "")
     result = forecast_from(report, stated, options, level, seed)
-    return result.labelled(title=title, currency=currency or report.currency)
+    return result.labelled(title=title, currency=report.currency)
 
 
 def forecast_from(
@@ -118,10 +120,10 @@ def forecast_from(
 
     level, seed = interval_level(level), random_seed(seed)
     if options.get("next_impressions") is not None:
-        order = Order.of(report.names, options)
+        order = Order.of(report, options)
         findings, draws = predict(fit or fit_rates(report, stated), order, level, seed, options)
     elif stated is None:
-        spending = Spending.of(report.names, options)
+        spending = Spending.of(report, options)
         findings, draws = predict_from_spend(report, spending, level, seed, options)
     else:
         raise InputError("A prior is of the click rate, so it needs --next-impressions.")

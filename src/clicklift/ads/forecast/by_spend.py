@@ -76,7 +76,10 @@ def _plan_checks(account: Account, plan: Floats, unusual: Bools) -> list[Check]:
 
 def _bought(account: Account, figure: str, plan: Floats, days: int) -> Yields:
     daily = account.daily(figure)
-    lumps = price_lumps(daily, account.daily("impressions") if figure == "clicks" else None)
+    of_impressions = figure == "clicks" and "impressions" not in account.report.lacks
+    lumps = price_lumps(daily, account.daily("impressions") if of_impressions else None)
+    if figure == "clicks" and not of_impressions:  # what is paid for cannot be told
+        lumps = max(lumps, 1)
     return yields_of(daily, days, lumps).coming.times(plan * daily.events.any())
 
 
@@ -104,30 +107,35 @@ def predict_from_spend(
     plan, values = _plan(account, asked), asked.value_per_click
     doubt, unusual = _reach(account, plan, days)
     found = conversions_of(account, plan, days, level, options, doubt)
-    clicks = _bought(account, "clicks", plan, days).widened(doubt)
-    found.add_count(
-        "impressions", _bought(account, "impressions", plan, days).widened(doubt), level
-    )
-    found.add_count("clicks", clicks, level)
+    figures = [key for key in ("impressions", "clicks") if key not in report.lacks]
+    bought = {key: _bought(account, key, plan, days).widened(doubt) for key in figures}
+    for key, yields in bought.items():
+        found.add_count(key, yields, level)
+    if not found.total:
+        raise InputError(found.checks[0].message)
+    if values is not None and "clicks" not in bought:
+        raise InputError("--value-per-click needs a report with its clicks.")
     found.add("cost", np.repeat(plan[:, None], 3, axis=1), np.full((1, 3), plan.sum().round(6)))
     if values is not None:
-        _earnings(found, clicks, values, plan, level)
+        _earnings(found, bought["clicks"], values, plan, level)
     draws = found.draws(_DRAWS, seed) | {"cost": np.full(_DRAWS, plan.sum())}
     if values is not None:
         draws["profit"] = draws["revenue"] - draws["cost"]
+    shown = found.ads.get("impressions")
     total = ForecastTotal(
-        next_impressions=int(found.total["impressions"].median),
+        next_impressions=None if shown is None else int(found.total["impressions"].median),
         next_spend=found.total["cost"].median,
         prob_over_budget=None,
         prob_profit=None if values is None else float((draws["profit"] > 0).mean()),
-        **{"revenue": None, "profit": None} | found.total,  # type: ignore[arg-type]
+        **dict.fromkeys(("clicks", "revenue", "profit")) | found.total,
     )
     ages = account.ledger.cells.ages
     columns = {
         "name": report.names,
-        "next_impressions": found.ads["impressions"][:, 0].clip(max=2**62).astype(np.int64),
+        "next_impressions": None if shown is None else shown[:, 0].clip(max=2**62).astype(np.int64),
         "next_spend": plan,
         **found.ads,
+        "clicks": found.ads.get("clicks"),
         "running": account.ledger.running.tolist() if account.dated else None,
         "unusual_plan": unusual.tolist(),
     }

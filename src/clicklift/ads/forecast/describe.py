@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from clicklift.ads.cautions import cautions
 from clicklift.ads.forecast.findings import ForecastFindings
 from clicklift.ads.wording import (
     MOST_INTERVALS,
@@ -51,17 +52,19 @@ def _about(count: Estimate, noun: str) -> str:
 def _plan(result: ForecastFindings, money: Unit) -> str:
     total, when = result.total, f" over {counted(result.days, 'day')}" if result.days else ""
     if total.next_spend is None:
-        return f"The next {counted(total.next_impressions, 'impression')}{when}"
+        return f"The next {counted(total.next_impressions or 0, 'impression')}{when}"
     pace = ", at last week's pace," if result.spend_source == "last_week" else ""
     return f"A spend of {show(total.next_spend, money)}{when}{pace}"
 
 
 def verdict(result: ForecastFindings, money: Unit) -> str:
     total = result.total
-    text = f"{_plan(result, money)} should bring about {_about(total.clicks, 'click')}"
-    if total.conversions is not None:
-        text += " and " if total.cost is None or total.next_spend is not None else ", "
-        text += _about(total.conversions, "conversion")
+    counts = {"click": total.clicks, "conversion": total.conversions}
+    brought = [_about(count, noun) for noun, count in counts.items() if count]
+    if not brought and total.impressions:
+        brought = [_about(total.impressions, "impression")]
+    between = " and " if total.cost is None or total.next_spend is not None else ", "
+    text = f"{_plan(result, money)} should bring about {between.join(brought)}"
     if total.cost is not None and total.next_spend is None:
         fixed = result.price_source == "cpm"
         text += f" and cost {show(total.cost.median if fixed else total.cost, money)}"
@@ -166,8 +169,7 @@ def _total_chart(result: ForecastFindings, money: Unit, key: str) -> IntervalCha
 
 
 def _ads_chart(result: ForecastFindings, money: Unit, key: str, order: Ints) -> IntervalChart:
-    ads = [ad for position in order[:MOST_INTERVALS] if (ad := result.ads[int(position)]).clicks]
-    ads = [ad for ad in ads if getattr(ad, key)] or ads
+    ads = [ad for place in order[:MOST_INTERVALS] if getattr(ad := result.ads[int(place)], key)]
     which = "Each ad's" if len(order) <= MOST_INTERVALS else f"The top {len(ads)} ads'"
     return IntervalChart(
         name="ads",
@@ -230,6 +232,7 @@ def describe(result: ForecastFindings, money: Unit) -> Document:
         verdict=verdict(result, money),
         facts=facts(result.period, result.ads),
         checks=[check for check in result.checks if check.message not in (*notes, *read.notes)],
+        cautions=cautions(result.checks),
         sections=sections,
         headline=[row for row in rows if row.key != "total.revenue" or len(rows) < 5][:4],
         level=result.level,

@@ -14,7 +14,7 @@ SpendSource = Literal["total", "each", "last_week"]
 
 class AdForecast(NamedTuple):
     name: str
-    next_impressions: int
+    next_impressions: int | None
     clicks: Estimate | None
     cost: Estimate | None
     revenue: Estimate | None = None
@@ -31,8 +31,8 @@ class AdForecast(NamedTuple):
 class ForecastTotal(NamedTuple):
     """What needs a price, a budget or a value per click is None without it."""
 
-    next_impressions: int
-    clicks: Estimate
+    next_impressions: int | None
+    clicks: Estimate | None  # None, like the impressions, if the report has none
     cost: Estimate | None
     revenue: Estimate | None
     profit: Estimate | None
@@ -55,7 +55,8 @@ class ForecastTotal(NamedTuple):
         varying = ["profit"] if price_source == "cpm" else ["cost", "profit"]
         if self.next_spend is not None:
             varying = ["conversions", "profit"]
-        return [key for key in varying if key in self.estimates] or ["clicks"]
+        plainest = "clicks" if self.clicks else "impressions"
+        return [key for key in varying if key in self.estimates] or [plainest]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from clicklift.ads.exports.report import AdReport
 from clicklift.ads.inputs import amounts, counts, for_each_ad, is_by_name, is_path
 from clicklift.ads.options import OrderOptions
 from clicklift.data.arrays import Bools, Floats
@@ -15,18 +16,20 @@ from clicklift.errors import InputError
 DEFAULT_DAYS, MAX_DAYS = 7, 366
 
 
-def _volume(given: Any, key: str, names: Sequence[str]) -> Any:
+def _volume(options: OrderOptions, key: str, report: AdReport) -> Any:
     """Turn a command line's text into a number, and a plan by names into an array."""
+    given: Any = options.get(key)
     if isinstance(given, str) and not is_path(given):
         return (parse_number if key == "next_spend" else parse_whole)(given, key)
     if isinstance(given, str | PathLike):
         from clicklift.ads.forecast.plan_file import read_plan
 
-        return read_plan(given, key, names)
+        return read_plan(given, key, report, _days(options))
     if key == "next_spend" and is_by_name(given):
         from clicklift.ads.forecast.plan_file import by_position
 
-        return by_position([(str(name), amount) for name, amount in given.items()], names, key)
+        plan = [(str(name), amount) for name, amount in given.items()]
+        return by_position(plan, report.names, key)
     return given
 
 
@@ -52,12 +55,12 @@ class Order(NamedTuple):
     alike: bool  # one number was given, for every running ad
 
     @classmethod
-    def of(cls, names: Sequence[str], options: OrderOptions) -> Self:
+    def of(cls, report: AdReport, options: OrderOptions) -> Self:
         if options.get("cpc") is not None and options.get("cpm") is not None:
             raise InputError("Give --cpc or --cpm, but not both: an ad is paid for in one way.")
         if options.get("next_spend") is not None:
             raise InputError("Give --next-spend or --next-impressions, but not both.")
-        given = _volume(options["next_impressions"], "next_impressions", names)
+        given, names = _volume(options, "next_impressions", report), report.names
         budget = options.get("budget")
         return cls(
             for_each_ad(given, "next_impressions", names, counts),
@@ -83,14 +86,15 @@ class Spending(NamedTuple):
     value_per_click: Floats | None
 
     @classmethod
-    def of(cls, names: Sequence[str], options: OrderOptions) -> Self:
+    def of(cls, report: AdReport, options: OrderOptions) -> Self:
         for key in "cpc", "cpm", "budget":
             if options.get(key) is not None:
                 raise InputError(
                     f"--{key} needs --next-impressions. To forecast from money at the report's own "
                     "prices, give --next-spend alone."
                 )
-        given, total, each = _volume(options.get("next_spend"), "next_spend", names), None, None
+        given, names = _volume(options, "next_spend", report), report.names
+        total = each = None
         if np.isscalar(given) or not (given is None or hasattr(given, "__len__")):
             total = amounts(given, "next_spend").item()
         elif given is not None:

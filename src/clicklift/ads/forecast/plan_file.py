@@ -10,9 +10,11 @@ from typing import Any
 import numpy as np
 
 from clicklift.ads.exports.grid import Grid, read_grid
-from clicklift.ads.exports.headings import positions
+from clicklift.ads.exports.headings import heading, positions, same_currency
+from clicklift.ads.exports.money import MILLION, own_currency, row_currencies
 from clicklift.ads.exports.naming import tidy_names
-from clicklift.ads.exports.vocabulary import IMPRESSIONS, SPEND
+from clicklift.ads.exports.report import AdReport
+from clicklift.ads.exports.vocabulary import CURRENCY, IMPRESSIONS, SPEND
 from clicklift.data.arrays import Floats
 from clicklift.errors import InputError, did_you_mean
 from clicklift.parse.headers import listed, quoted
@@ -23,6 +25,12 @@ _HEADINGS = {
     "next_spend": ("nextspend", "plannedspend", "plan", "budget", *SPEND),
     "next_impressions": ("nextimpressions", "plan", *IMPRESSIONS),
 }
+# The words for a period, and the days that it can have.
+_PERIODS = {
+    r"daily|(?:per|a|/) ?day\b|\btages|di[aá]ri[oa]|quotidien": [1],
+    r"week|wöchent|wochen|semanal|hebdo": [7],
+    r"month|monat|mensu?[ae]l": [28, 29, 30, 31],
+}
 
 
 def _is_number(cell: str) -> bool:
@@ -32,12 +40,33 @@ def _is_number(cell: str) -> bool:
 def _amount_column(grid: Grid, key: str, others: list[int]) -> int:
     found = others if len(others) == 1 else positions(grid.header, _HEADINGS[key])
     unlike = positions(grid.header, IMPRESSIONS if key == "next_spend" else SPEND)
-    if len(found) != 1 or found[0] in unlike or "daily" in grid.header[found[0]].lower():
+    if len(found) != 1 or found[0] in unlike:
         raise InputError(
             f"{grid.source} has no column that is plainly the plan for all of the days. Give it "
             f"two columns: each ad's name, and its {quoted(key)}. It has {listed(grid.header)}."
         )
     return found[0]
+
+
+def _require_period(grid: Grid, column: int, days: int) -> None:
+    name = grid.header[column]
+    for words, lengths in _PERIODS.items():
+        if days not in lengths and re.search(words, heading(name).words):
+            raise InputError(
+                f"{grid.source}: {quoted(name)} is not plainly the plan for all of the {days} "
+                "days. Give the amounts for all of them under another heading, or change --days."
+            )
+
+
+def _require_currency(grid: Grid, column: int, named: int, reports: str) -> None:
+    stated = positions(grid.header, CURRENCY)
+    found = [own_currency(grid, column), *row_currencies(grid, next(iter(stated), None), [named])]
+    if not same_currency(reports, *found):
+        report = f", and the report is in {reports}" if reports else ""
+        raise InputError(
+            f"{grid.source} is in {' and '.join(sorted(set(filter(None, found))))}{report}. "
+            "Nothing is converted, so give the plan in the report's currency."
+        )
 
 
 def _naming_column(grid: Grid, names: Sequence[str]) -> int:
@@ -66,7 +95,7 @@ def by_position(plan: Sequence[tuple[str, Any]], names: Sequence[str], source: s
     return [found.get(place, 0) for place in range(len(names))]
 
 
-def read_plan(path: str | os.PathLike[str], key: str, names: Sequence[str]) -> Floats:
+def read_plan(path: str | os.PathLike[str], key: str, report: AdReport, days: int) -> Floats:
     """Read a table of ads' names and amounts. A row of totals is left out."""
     if not os.path.exists(os.path.expanduser(path)):  # noqa: PTH110, PTH111
         raise InputError(f"{key} is {str(path)!r}. Give a plain number, as 2500, or a plan's file.")
@@ -77,13 +106,18 @@ def read_plan(path: str | os.PathLike[str], key: str, names: Sequence[str]) -> F
         grid = grid._replace(header=["ad", key], columns=columns, lines=[1, *grid.lines])
     if not len(grid.lines):
         raise InputError(f"{grid.source} has no rows. Give a row for each ad, with its name.")
+    names = report.names
     named = _naming_column(grid, names)
     column = _amount_column(grid, key, [one for one in range(len(grid.header)) if one != named])
+    _require_period(grid, column, days)
+    if key == "next_spend":
+        _require_currency(grid, column, named, report.currency)
     place = partial(grid.place, column=column)
     cells = grid.columns[column]
     if key == "next_impressions":  # a count has no decimals, so 5,000 is not in doubt
         cells = [re.sub(r"[.,](?=\d{3}\b)", "", cell) for cell in cells]
     amounts = np.nan_to_num(read_numbers(cells, place=place, mark=grid.mark))
+    amounts /= MILLION if heading(grid.header[column]).micros else 1
     if (amounts < 0).any():
         row = int(amounts.argmin())
         raise InputError(f"{place(row)} is {amounts[row]:g}. It cannot be negative.")

@@ -105,6 +105,8 @@ def per_click(daily: Daily, half_life: float = np.inf) -> Floats:
 
 def head_start(conversions: Daily, clicks: Daily) -> Floats:
     """Cheap clicks promise cheap conversions, as far as the account bears that out."""
+    if not clicks.events.any():
+        return np.ones(clicks.ads)
     events, exposure = (conversions.by_ad(one) for one in conversions[2:4])
     cheapness = 1 / per_click(clicks)
     cheapness /= np.median(cheapness)

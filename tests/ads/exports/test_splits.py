@@ -1,0 +1,110 @@
+"""Rows that repeat an ad's delivery for each attribution setting, action or the like."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import clicklift as cl
+
+FIGURES = ["Impr.", "Clicks", "Cost"]
+
+
+@pytest.fixture(scope="module")
+def plain():
+    rng = np.random.default_rng(3)
+    index = [["Kettle", "Mug"], ["2026-03-01", "2026-03-02", "2026-03-03"], ["phone", "desk"]]
+    frame = pd.MultiIndex.from_product(index, names=["Ad", "Day", "Device"]).to_frame(index=False)
+    frame["Impr."], frame["Clicks"] = rng.integers(900, 9000, 12), rng.integers(20, 90, 12)
+    return frame.assign(Cost=rng.uniform(9, 90, 12).round(2), Conversions=rng.integers(2, 9, 12))
+
+
+def repeated(plain, column, first, second, rows=slice(None)):
+    """The second label has one conversion fewer in each row."""
+    again = plain[rows].assign(**{column: second, "Conversions": plain.Conversions - 1})
+    return pd.concat([plain.assign(**{column: first}), again]).sample(frac=1, random_state=0)
+
+
+def totals(report):
+    conversions = None if report.conversions is None else report.conversions.sum()
+    figures = report.impressions, report.clicks, report.spend
+    return pytest.approx([*(one.sum() for one in figures), conversions])
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ("Attribution setting", "7-day click", "1-day click"),
+        ("attribution_window", 7, 1),
+        ("Attributionseinstellung", "7d", "1d"),
+        ("Basis", "Data-driven", "Last click"),
+    ],
+)
+@pytest.mark.parametrize("rows", [slice(None), slice(3)])
+def test_settings_count_delivery_once_and_ask_whose_conversions_count(plain, labels, rows):
+    frame = repeated(plain, *labels, rows)
+    assert totals(cl.read_report(frame)) == [*plain[FIGURES].sum(), None]
+    with pytest.raises(cl.InputError, match=f"which '{labels[0]}' counts, with --conversion-rows"):
+        cl.cpa(frame)
+    chosen = cl.read_report(frame, conversion_rows=labels[1])
+    assert totals(chosen) == [*plain[FIGURES].sum(), plain.Conversions.sum()]
+    assert chosen.dated.counts.sum(axis=1)[[1, 0, 2]] == pytest.approx(plain[FIGURES].sum())
+
+
+def test_actions_add_up_and_one_of_them_keeps_all_of_the_spend(plain):
+    frame = repeated(plain, "Conversion action", "Call", "Sale", slice(5))
+    frame["Action id"] = (frame["Conversion action"] == "Call") + 7001
+    calls, sales = plain.Conversions.sum(), plain.Conversions[:5].sum() - 5
+    assert totals(cl.read_report(frame)) == [*plain[FIGURES].sum(), calls + sales]
+    assert totals(cl.read_report(frame, conversion_rows="sale")) == [*plain[FIGURES].sum(), sales]
+    with pytest.raises(cl.InputError, match=r"is 'Form'. Give one of .*'Sale'"):
+        cl.read_report(frame, conversion_rows="Form")
+
+
+def test_actions_within_settings(plain):
+    frame = repeated(plain, "Conversion action", "Call", "Sale")
+    frame = pd.concat([frame.assign(Model="First"), frame.assign(Model="Last", Conversions=2)])
+    assert totals(cl.read_report(frame)) == [*plain[FIGURES].sum(), None]
+    assert totals(cl.read_report(frame, conversion_rows="Last")) == [*plain[FIGURES].sum(), 48]
+    assert totals(cl.read_report(frame, conversion_rows=["Last", "Call"])) == [
+        *plain[FIGURES].sum(),
+        24,
+    ]
+
+
+def test_conversions_that_repeat_too_count_once(plain):
+    frame = pd.concat([plain.assign(Label="Brand"), plain.assign(Label="Spring")])
+    assert totals(cl.read_report(frame)) == [*plain[FIGURES].sum(), plain.Conversions.sum()]
+
+
+@pytest.mark.parametrize(
+    "dropped", [["Setting"], ["Device"], ["Day", "Device"], ["Impr.", "Clicks"]]
+)
+def test_repeats_are_seen_whatever_else_is_left_out(plain, dropped):
+    frame = repeated(plain, "Setting", "Long", "Short").drop(columns=dropped)
+    if "Setting" in dropped:
+        assert totals(cl.read_report(frame)) == [*plain[FIGURES].sum(), None]
+    else:
+        found = cl.cpa(frame, conversion_rows="Long").totals
+        assert found[2:4] == pytest.approx((plain.Cost.sum(), plain.Conversions.sum()))
+
+
+def test_a_setting_with_no_delivery_of_its_own_is_not_added_unasked(plain):
+    frame = repeated(plain, "Attribution setting", "7-day click", "1-day view")
+    frame.loc[frame["Attribution setting"] == "1-day view", FIGURES] = 0
+    assert totals(cl.read_report(frame)) == [*plain[FIGURES].sum(), None]
+    both = cl.read_report(frame, conversion_rows=["7-day click", "1-day view"])
+    assert totals(both) == [*plain[FIGURES].sum(), 2 * plain.Conversions.sum() - 12]
+
+
+def test_settings_with_their_own_delivery_are_a_plain_breakdown(plain):
+    report = cl.read_report(plain.rename(columns={"Device": "Attribution setting"}))
+    assert totals(report) == [*plain[FIGURES].sum(), plain.Conversions.sum()]
+    assert [check.status for check in report.checks] == ["pass"]
+
+
+def test_ads_under_an_unusual_heading(plain, command, tmp_path):
+    phones = plain[plain.Device == "phone"].drop(columns="Device").rename(columns={"Ad": "Motiv"})
+    repeated(phones, "Attribution", "Long", "Short").to_csv(tmp_path / "a.csv", index=False)
+    found = command("cpa", tmp_path / "a.csv", "--conversion-rows", "long", "--json").json
+    spends = {ad["name"]: ad["spend"] for ad in found["ads"]}
+    assert spends == pytest.approx(phones.groupby("Motiv").Cost.sum().to_dict())
