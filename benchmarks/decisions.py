@@ -1,10 +1,12 @@
 """How often decisions are wrong, and whether a policy's profit flatters itself.
 
-python -m benchmarks.decisions [boundary | policy | settling | plans] [runs]
+python -m benchmarks.decisions [boundary | designs | policy | settling | plans] [runs]
 """
 
 import sys
 from collections import Counter
+from functools import partial
+from operator import itemgetter
 
 import numpy as np
 
@@ -12,7 +14,14 @@ import clicklift as cl
 from benchmarks import customers, worlds
 from clicklift.data.cells import Cells, Metric, Sums
 
-VALUE = 50.0
+VALUE, RATE = 50.0, 0.002
+
+
+def purchases(random, buyers, skew):
+    orders = VALUE * random.lognormal(-(skew**2) / 2, skew, buyers.sum())
+    group = np.repeat(np.arange(len(buyers)), buyers)
+    sums = Sums(*(np.bincount(group, x, len(buyers)).astype(float) for x in (orders, orders**2)))
+    return Metric(buyers, {"revenue": sums} if skew else {})
 
 
 def experiment(random, users, rates, skew=0.0):
@@ -20,15 +29,12 @@ def experiment(random, users, rates, skew=0.0):
     users, rates = np.broadcast_arrays(np.atleast_2d(users), np.atleast_2d(rates))
     segment, arm = (index.ravel() for index in np.indices(users.shape))
     buyers = random.binomial(users, rates).ravel()
-    orders = VALUE * random.lognormal(-(skew**2) / 2, skew, buyers.sum())
-    group = np.repeat(np.arange(len(buyers)), buyers)
-    sums = Sums(*(np.bincount(group, x, len(buyers)).astype(float) for x in (orders, orders**2)))
     cells = Cells(
         arm_names=("control", *(f"a{i}" for i in range(1, users.shape[1]))),
         arm=arm,
         segments={"s": segment.astype(str).astype(object)} if len(users) > 1 else {},
         users=users.ravel(),
-        metrics={"converted": Metric(buyers, {"revenue": sums} if skew else {})},
+        metrics={"converted": purchases(random, buyers, skew)},
     )
     return cl.Counts.from_cells(cells)
 
@@ -63,6 +69,80 @@ def boundary(runs):
             keep, stop = (f"{said[action] / said.total():.1%}" for action in ("keep", "stop"))
             orders = "skewed" if skew else "fixed"
             print(f"| {world} | {orders} | {keep} | {stop} |")
+
+
+def dated(random, split, expected, lift, skew, window=1):
+    """Draw a test whose ad adds the same chance on every day, while the baseline falls."""
+    users = worlds.dealt(random, expected / RATE / np.sum(1 - np.array(split)), split)
+    rates = RATE * (np.linspace(1.5, 0.5, len(split)) + [[0], [lift]])
+    by_lag = np.repeat(rates[..., None] / window, window + 1, axis=2)  # the last is never
+    people = random.multinomial(users, by_lag)
+    arm, day, lag = np.nonzero(people)
+    people, bought = people[people > 0], lag < window
+    return Cells(
+        arm_names=("control", "a1"),
+        arm=arm,
+        entry_day=worlds.FIRST_DAY + day,
+        conversion_day=np.where(bought, worlds.FIRST_DAY + day + lag, np.datetime64("NaT")),
+        users=people,
+        metrics={"converted": purchases(random, people * bought, skew)},
+        users_cut_by_window=np.zeros(len(arm)) if window > 1 else None,
+    )
+
+
+def one_look(random, skew, split, expected, lift, **options):
+    counts = cl.Counts.from_cells(dated(random, split, expected, lift, skew))
+    return analyzed(counts, skew, RATE * lift * VALUE, **options).decision.action
+
+
+def first_decision(random, skew, expected, lift, planned, days=7, window=3):
+    """Look each day at the users whose window has closed, and act on the first keep or stop."""
+    cells = dated(random, [0.5] * days, expected, lift, skew, window)
+    for last in worlds.FIRST_DAY + np.arange(days):
+        closed = np.flatnonzero(cells.entry_day <= last)
+        counts = cl.Counts.from_cells(cells.regrouped(closed, itemgetter(closed)))
+        plan = {"planned_days": days + window - 1, "end": str(last + window)} if planned else {}
+        result = analyzed(counts, skew, RATE * lift * VALUE, sequential=True, **plan)
+        if result.decision.action != "undecided":
+            break
+    return result.decision.action
+
+
+def adjusted_test(random, skew, split, users, lift=0.3):
+    before, revenue = customers.shop(random, users)
+    arm, seen, _ = customers.holdout(random, revenue, split, lift)
+    worth = revenue if skew else VALUE * (revenue > 0)
+    counts = customers.counts_of(arm, before, seen if skew else VALUE * (seen > 0))
+    return analyzed(counts, skew, worth.mean() * lift / (1 + lift)).decision.action
+
+
+RAMP, ROLLOUT = np.repeat([0.1, 0.5], 4), np.repeat([0.5, 0.99], [2, 6])
+DESIGNS = {
+    "A ramp from 10% to 50% treated | 20": partial(one_look, split=RAMP, expected=20, lift=0.5),
+    "The same | 500": partial(one_look, split=RAMP, expected=500, lift=0.2),
+    "A rollout from 50% to 99% | 50": partial(one_look, split=ROLLOUT, expected=50, lift=0.5),
+    "A planned end, with no window | 100": partial(
+        one_look, split=[0.5] * 8, expected=100, lift=0.3, sequential=True, planned_days=8
+    ),
+    "Daily looks up to a planned end | 20": partial(
+        first_decision, expected=20, lift=0.5, planned=True
+    ),
+    "The same | 300": partial(first_decision, expected=300, lift=0.2, planned=True),
+    "Daily looks with no end | 300": partial(first_decision, expected=300, lift=0.2, planned=False),
+    "Adjusted, 50% treated | 150": partial(adjusted_test, split=0.5, users=2000),
+    "Adjusted, 90% treated | 45": partial(adjusted_test, split=0.9, users=3000),
+}
+
+
+def designs(runs, rows=slice(None)):
+    """Campaigns at break-even, in tests that are not one plain comparison."""
+    print("| Design | Control's converters | Orders | Keep | Stop |")
+    for name, world in list(DESIGNS.items())[rows]:
+        for skew in 0, 1.2:
+            random = np.random.default_rng(5)
+            said = Counter(world(random, skew) for _ in range(runs))
+            keep, stop = (f"{said[action] / runs:.1%}" for action in ("keep", "stop"))
+            print(f"| {name} | {'skewed' if skew else 'fixed'} | {keep} | {stop} |", flush=True)
 
 
 def policy(runs):
@@ -147,6 +227,6 @@ def plans(runs):
 
 
 if __name__ == "__main__":
-    studies = {study.__name__: study for study in (boundary, policy, settling, plans)}
+    studies = {study.__name__: study for study in (boundary, designs, policy, settling, plans)}
     for wanted in sys.argv[1:2] or studies:
         studies[wanted](int(sys.argv[2]) if len(sys.argv) > 2 else 1200)

@@ -57,6 +57,20 @@ def test_the_decision_follows_the_intervals():
     assert analyze(wide(lift=-0.2)).decision.action == "stop"
 
 
+def test_the_reason_names_the_margin_needed_in_the_currency_given_later():
+    result = analyze(wide(lift=0.2), spend=5000)
+    reason = result.labelled(currency="$").decision.reason
+    assert f"$5,000, so it pays if your margin is above {1 / result.roas.low:.1%}" in reason
+
+
+@pytest.mark.parametrize("options", [{"value": 3}, {"went_dark": True}])
+def test_no_flag_faces_the_lead(options):
+    document = analyze(wide(history=35, lift=0.2), **options).document()
+    (caution,) = document.alerts
+    assert "There is little history" in caution.message
+    assert "--" not in " ".join([document.answer, *document.after_answer, caution.message])
+
+
 def test_a_count_is_not_set_against_spend_without_a_value():
     rows = long(wide(lift=0.2)).rename(columns={"revenue": "Orders"})
     counted = cl.geo_analyze(rows, start=START, treated=TREATED, spend=1e6)

@@ -80,6 +80,25 @@ def test_revenue_a_little_above_spend_needs_a_margin():
     assert "margin is above 21" in cl.analyze(data, spend=20_000).decision.reason
 
 
+def test_a_typed_value_is_revenue_too_and_a_keep_needs_no_rare_margin():
+    """The interval of revenue starts at 32,000."""
+    for spend, action in (21_000, "keep"), (22_000, "undecided"), (30_000, "undecided"):
+        assert cl.analyze(GAIN, spend=spend, value=100).decision.action == action
+    assert cl.analyze(GAIN, spend=30_000, value=100).decision.next_step.startswith(
+        "Add your margin"
+    )
+    assert cl.analyze(GAIN, spend=30_000, value=100, margin=1).decision.action == "keep"
+
+
+@pytest.mark.parametrize(
+    ("times", "lean", "action"), [(1.3, 1, "undecided"), (0.75, -1, "undecided"), (2, 1, "keep")]
+)
+def test_revenue_that_only_leans_decides_nothing(times, lean, action):
+    result = cl.analyze(shop({5: 900, 455: 100}, {5 * times: 900, 455 * times: 100}))
+    assert (result.revenue.lean, result.decision.action) == (lean, action)
+    assert ("revenue leans" in result.verdict) == (action == "undecided")
+
+
 def test_a_discount_that_buys_conversions_is_not_kept():
     data = shop({50: 1000}, {35: 1200})
     assert cl.analyze(data).decision.action == "stop"
@@ -109,8 +128,9 @@ def test_a_few_huge_orders_decide_nothing():
 def test_lost_users_bind_only_what_they_could_explain(spend, action):
     """The gain of 700 is about 460 at an even split."""
     data = counts((5000, 500_000), (5450, 475_250))
-    assert cl.analyze(data, spend=spend, value=1).decision.action == action
-    assert cl.analyze(data, spend=500, value=1, treatment_share=0.4873).decision.action == "keep"
+    assert cl.analyze(data, spend=spend, value=1, margin=1).decision.action == action
+    planned = cl.analyze(data, spend=500, value=1, margin=1, treatment_share=0.4873)
+    assert planned.decision.action == "keep"
 
 
 def test_one_converter_holds_back_a_gain_but_not_a_sure_loss():

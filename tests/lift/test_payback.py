@@ -35,7 +35,7 @@ def by_name(parts):
 
 @pytest.fixture(scope="module")
 def result():
-    return cl.analyze(promotion(), by="segment", currency="$", **PRICES)
+    return cl.analyze(promotion(), by="segment", currency="$", margin=1, **PRICES)
 
 
 def test_each_segment_has_its_own_profit_and_they_add_up(result):
@@ -56,6 +56,17 @@ def test_only_the_segments_that_pay_are_kept(result):
     own = sum(by_name(result.segments)[name].money.profit.median for name in ("good", "best"))
     assert 0.8 * own < result.policy.profit.median < own
     assert result.policy.spend == pytest.approx(0.15 * 16_500)
+
+
+def test_without_a_margin_the_same_segments_are_advised_with_the_one_they_need(result):
+    unsure = cl.analyze(promotion(), by="segment", **PRICES)
+    spend, least = result.policy.spend, result.policy.profit.low
+    assert unsure.policy == result.policy
+    assert unsure.decision.next_step.startswith(
+        f"Run it only for 'best' and 'good', and only if your margin is above "
+        f"{spend / (spend + least):.1%}"
+    )
+    assert {segment.decision.action for segment in unsure.segments} == {"stop", "undecided"}
 
 
 def test_the_policy_is_shown_and_saved(result, tmp_path):

@@ -1,6 +1,7 @@
 """Daily looks at a test with a planned end."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import clicklift as cl
@@ -65,3 +66,32 @@ def test_arms_segments_and_money_are_widened_as_the_campaign_is():
 def test_a_look_that_the_plan_does_not_cover_is_refused(counts, options, message):
     with pytest.raises(cl.InputError, match=message):
         cl.analyze(counts, **options)
+
+
+def quiet_ending():
+    """Users enter for a week of 2024, and the last of them converts on day 8."""
+    users = pd.DataFrame({"user_id": range(2800), "arm": ["control", "treatment"] * 1400})
+    users["timestamp"] = pd.Timestamp("2024-03-01 12:00") + pd.to_timedelta(users.index % 7, "D")
+    buyers = users[(users.index % 50 == 0) | (users.index % 20 == 1)]
+    orders = buyers.drop(columns="arm").assign(timestamp=buyers.timestamp + pd.Timedelta("1D"))
+    return users, orders
+
+
+def test_a_test_whose_last_days_were_quiet_can_end():
+    (users, orders), plan = quiet_ending(), {"sequential": True, "planned_days": 10}
+    counts = cl.read_events(impressions=users, conversions=orders)
+    running, ended = (cl.analyze(counts, end=f"2024-03-{day}", **plan) for day in (10, 11))
+    assert (running.look.day, running.decision.action) == (8, "undecided")
+    assert "give --end" in running.verdict
+    assert (ended.look.day, ended.decision.action) == (10, "keep")
+    late_ad = users[:1].assign(timestamp=pd.Timestamp("2024-03-10 15:00"))
+    by_itself = cl.analyze(impressions=pd.concat([users, late_ad]), conversions=orders, **plan)
+    assert (by_itself.look, by_itself.campaign) == (ended.look, ended.campaign)
+
+
+def test_an_end_cuts_no_table_and_counts_only_once_it_has_come(monkeypatch):
+    with pytest.raises(cl.InputError, match="cuts only logs"):
+        cl.analyze(days(14), end="2026-03-10", **PLAN)
+    for today, day in ("2026-03-20", 14), ("2026-04-01", 28):
+        monkeypatch.setattr("time.time", pd.Timestamp(today).timestamp)
+        assert cl.analyze(days(14), end="2026-03-30", **PLAN).look.day == day

@@ -92,3 +92,10 @@ def test_revenue_with_a_few_huge_orders_is_covered():
     found = shares(worlds.orders, 200, whales=0.002, size=3)
     assert found["incremental revenue"] >= 0.9 - slack(0.9, 200)
     assert shares(worlds.orders, 100, sigma=0.7)["rests on one user"] <= 0.01
+
+
+def test_a_small_test_claims_plainly_only_what_a_hinted_loss_cannot_explain():
+    """The treated arm is short by 1.5 standard errors. At an even split, 283 is no clear gain."""
+    for converters, plain in (283, False), (300, True):
+        result = worlds.analyze(worlds.table([250, converters], [2500, 2395]))
+        assert (result.campaign.direction, worlds.plain_gain(result)) == (1, plain)

@@ -25,6 +25,13 @@ def test_daily_looks_find_the_lift_as_often_as_planned(rate, lift, days):
     assert found.mean() == pytest.approx(0.8, abs=0.02)
 
 
+@pytest.mark.parametrize(("window", "planned"), [(None, 35), ("14d", 42), ("36 hours", 30)])
+def test_the_planned_end_leaves_the_last_users_time_to_convert(window, planned):
+    plan = cl.plan(conversion_rate=0.01, lift=0.1, sequential=True, days=28, window=window)
+    assert (plan.days, plan.planned_days) == (28, planned)
+    assert f"--planned-days {planned}" in " ".join(str(plan).split())
+
+
 def test_adjustment_saves_its_share_of_the_users():
     options = {"conversion_rate": 0.01, "lift": 0.1}
     plan = cl.plan(**options, variance_ratio=0.6)
@@ -70,6 +77,7 @@ def test_with_a_lift_the_result_only_lends_its_rate_and_split():
         ({"from_result": "no-such.json"}, "Cannot read"),
         ({"lift": 0.1}, "--conversion-rate"),
         ({"conversion_rate": 0.1, "lift": 1, "sequential": True}, "needs --days"),
+        ({"conversion_rate": 0.1, "lift": 1, "window": "7d"}, "without sequential"),
         ({"conversion_rate": 0.1, "lift": 1, "variance_ratio": 70}, "at most 1"),
     ],
 )

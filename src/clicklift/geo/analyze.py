@@ -12,11 +12,11 @@ from clicklift.data.checks import Check
 from clicklift.data.estimates import Estimate
 from clicklift.data.options import DEFAULT_LEVEL, DEFAULT_SEED, Source
 from clicklift.errors import InputError
-from clicklift.geo import money as judge
 from clicklift.geo.calendar import Calendar, option_day
 from clicklift.geo.cells import Cells
 from clicklift.geo.checks import controls_check, dominance_check, fit_check, history_check
 from clicklift.geo.columns import is_money, may_be_a_count
+from clicklift.geo.decision import decide, stakes
 from clicklift.geo.figures import Control, PastWindow, Period
 from clicklift.geo.groups import draws_for, find_groups, load_design
 from clicklift.geo.options import Day, PanelOptions, Regions, checked_settings
@@ -26,6 +26,7 @@ from clicklift.geo.results import GeoAnalysis, GeoPlan
 from clicklift.geo.spend import spend_in_test
 from clicklift.parse.headers import counted, quoted
 from clicklift.parse.times import parse_order
+from clicklift.render.decisions import INVALID
 from clicklift.stats.regions.effect import Effect, effect
 
 _SHOWN_BEFORE = 3  # test lengths of history in the series, or else a quarter's worth
@@ -140,13 +141,13 @@ def geo_analyze(
         spend *= len(test) / (len(test) + lost)
         message = f"Only {len(test)} of the test's {len(test) + lost} dates have data"
         checks.append(Check("spend", "warn", f"{message}, so that share of --spend is counted."))
-    failed = [one for one in checks if one.status == "fail"]
+    failed = any(one.status == "fail" for one in checks)
     sizes = panel.history.sum(axis=0)
     controls = map(Control, panel.names(~panel.treated), found.blend[~panel.treated].tolist())
     result = GeoAnalysis(
         basis="chosen" if draws is None else "randomized",
         went_dark=bool(went_dark),
-        decision=judge.invalid(failed),
+        decision=INVALID,
         spend=spent.amount if spend is None else spend,
         actual=actual,
         start=str(dates[panel.start]),
@@ -215,13 +216,15 @@ def _with_figures(result: GeoAnalysis, panel: Panel, found: Effect) -> GeoAnalys
     days = map(str, panel.calendar.dates)
     series = list(map(Period, days, observed.tolist(), found.expected.tolist(), cumulative))
     shown = max(_SHOWN_BEFORE * result.periods, 13 * panel.calendar.step)
-    money = judge.money(incremental, result.spend, result.value, result.margin)
     result = replace(
         result,
         lift=Estimate(*lift.tolist()),
         incremental=incremental,
         expected=expected,
         series=series[max(start - shown, 0) :],
-        **money._asdict(),
     )
-    return replace(result, decision=judge.decide(result))
+    if result.spend:
+        money = stakes(result, incremental)
+        each = money.cost_each if result.value != 1 and incremental.median > 0 else None
+        result = replace(result, roas=money.roas, profit=money.profit, cost_per_outcome=each)
+    return replace(result, decision=decide(result))

@@ -4,7 +4,7 @@ from functools import partial
 
 from clicklift.geo import charts
 from clicklift.geo.figures import Figures
-from clicklift.geo.wording import data_notes, outcome_name, outcome_unit
+from clicklift.geo.wording import cautions, data_notes, outcome_name, outcome_unit
 from clicklift.parse.headers import counted
 from clicklift.render.document import Column, Document, Row, Section, Table
 from clicklift.render.units import Unit, percent, show, word
@@ -76,6 +76,9 @@ def _effect(result: Figures) -> Section:
     notes = [_BASES[result.basis]]
     if result.went_dark:
         notes.insert(0, "The ads were switched off. The figures say what they would have added.")
+    if result.lift and result.lift.high < 0:
+        meant, fix = ("on", "leave out") if result.went_dark else ("off", "give")
+        notes.append(f"If the ads were switched {meant} in these regions, {fix} --went-dark.")
     drawn = [partial(charts.over_time, result), partial(charts.cumulative, result)]
     return Section("What the ads caused", _effect_rows(result), notes=notes, charts=drawn)
 
@@ -121,6 +124,7 @@ def describe(result: Figures) -> Document:
             "drawn at random" if result.basis == "randomized" else "regions not drawn at random",
         ],
         checks=result.checks,
+        cautions=cautions(result.checks),
         headline=headline,
         sections=sections,
         level=result.level if result.lift else None,

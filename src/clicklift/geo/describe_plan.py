@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from clicklift.errors import InputError
 from clicklift.geo.figures import Length, PlanFigures
-from clicklift.geo.wording import data_notes, outcome_name
+from clicklift.geo.wording import cautions, data_notes, outcome_name
 from clicklift.parse.headers import counted
 from clicklift.render.charts import Axis, Chart, Guide, Interval, IntervalChart
 from clicklift.render.document import Column, Document, Row, Section, Table
@@ -118,6 +118,7 @@ def describe(plan: PlanFigures) -> Document:
         title="Plan for a regional test",
         verdict=_verdict(plan, length),
         checks=plan.checks,
+        cautions=cautions(plan.checks),
         headline=headline,
         sections=[
             _lengths(plan),

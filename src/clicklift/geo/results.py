@@ -1,6 +1,10 @@
 """What `geo_plan` and `geo_analyze` return."""
 
+from dataclasses import replace
+from typing import Self
+
 from clicklift.geo import describe, describe_plan
+from clicklift.geo.decision import decide
 from clicklift.geo.figures import Figures, PlanFigures
 from clicklift.render.document import Document
 
@@ -24,3 +28,7 @@ class GeoAnalysis(Figures):
 
     def document(self) -> Document:
         return describe.describe(self)
+
+    def labelled(self, *, title: str | None = None, currency: str | None = None) -> Self:
+        result = super().labelled(title=title, currency=currency)
+        return replace(result, decision=decide(result))  # its reason names the currency

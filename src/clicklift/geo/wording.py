@@ -1,8 +1,32 @@
 """Words that the plan and the analysis share."""
 
+from collections.abc import Sequence
+
+from clicklift.data.checks import Check
 from clicklift.geo.figures import Data, Figures
 from clicklift.parse.headers import counted
+from clicklift.render.decisions import ASK_THE_ANALYST, one_caution
 from clicklift.render.units import Unit
+
+_IN_PLAIN_WORDS = {
+    "arms": "Some regions are not in the group that the table puts them in.",
+    "control_spend": "The spend does not clearly set the tested regions apart from the others.",
+    "controls": "One of the comparison regions had an unusual spell, which moves the result.",
+    "design": "The test did not fully follow its plan.",
+    "dominant_region": "One region is far larger than the others, and may not behave as they do.",
+    "early_spend": "The ads seem to have started before the test's first day.",
+    "empty_amounts": "Some orders have no amount.",
+    "empty_spend": "Some of the spend is missing from the table.",
+    "fit": "Even before the test, the other regions were a poor guide to the tested ones.",
+    "gaps": "Some regions have no figures for some dates.",
+    "history": "There is little history to show how the regions usually move.",
+    "missing_dates": "Some dates are missing for every region.",
+    "no_region": "Some sales belong to no region, and are left out.",
+    "share": "The regions to treat are a larger or smaller part of the whole than was wanted.",
+    "spend": "Some of the test's dates have no figures, so only part of the spend is counted.",
+    "steady_regions": "Some regions start or stop having sales partway through.",
+    "value": "The figures look like money already, and yet were multiplied by a value.",
+}
 
 
 def outcome_name(data: Data) -> str:
@@ -25,3 +49,9 @@ def data_notes(data: Data) -> list[str]:
             "a date had none."
         )
     return notes + [f"Left out: {', '.join(data.left_out)}."] * bool(data.left_out)
+
+
+def cautions(checks: Sequence[Check]) -> list[Check]:
+    """Word the failures, or else the warnings. Their own messages are for analysts."""
+    failed, warned = ([one for one in checks if one.status == x] for x in ("fail", "warn"))
+    return one_caution(failed or warned, _IN_PLAIN_WORDS, ASK_THE_ANALYST)

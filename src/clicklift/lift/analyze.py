@@ -11,6 +11,7 @@ from clicklift.data.options import DEFAULT_LEVEL, DEFAULT_SEED, Source, check_ke
 from clicklift.data.plain import plain
 from clicklift.data.totals import ArmTotals
 from clicklift.errors import InputError
+from clicklift.lift.data_end import last_day_of
 from clicklift.lift.lift_study import study_counts
 from clicklift.lift.result import Analysis
 from clicklift.lift.settings import Assume, Method, Settings
@@ -60,7 +61,8 @@ def analyze(
     sequential
         Give intervals that stay valid however often you look.
     planned_days
-        With `sequential`: the day on which the test will end, which buys narrower intervals.
+        With `sequential`: the day on which the test will end, which buys narrower intervals. If
+        its last days were quiet, say with `end` when the data end.
     adjust
         Whether to adjust for behaviour before entry, where the data hold it.
     spend
@@ -69,9 +71,10 @@ def analyze(
     cost_per_user
         Or what each treated user cost, such as the price of a send.
     value
-        Revenue per converter. Without it, the data's own order values are used.
+        Revenue per converter, before the cost of goods. Without it, the data's own order values
+        are used.
     margin
-        The share of revenue that is profit, as 0.3.
+        The share of revenue that is profit, as 0.3. Give 1 if `value` is profit already.
     target
         A segment to bid on alone. Several may be given.
     history
@@ -112,11 +115,13 @@ def analyze(
     past = None if history is None else read_history(history)  # before any long work
     labels = Labels(title=title, currency=currency)
     data = study_counts(data, treatment, settings.scaled_control, settings.reached)
-    counts = _as_counts(data, given)
+    tells_the_end = "end" if planned_days and data is not None else None  # and cuts nothing
+    counts = _as_counts(data, {name: x for name, x in given.items() if name != tells_the_end})
+    last_day = last_day_of(counts, given) if planned_days else None
     # The statistics load late, so that the command can import them while the engine reads.
     from clicklift.lift.findings import findings
 
-    result = findings(without_handfuls(counts), settings, labels)
+    result = findings(without_handfuls(counts), settings, labels, last_day)
     if not past:
         return result
     from clicklift.lift.effect.history import in_history

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from clicklift.data.cells import Cells
 from clicklift.data.checks import Check
 from clicklift.data.counts import Counts
@@ -64,13 +66,15 @@ def _optional_columns(cells: Cells) -> tuple[str, ...]:
     return *(key for key in keys if getattr(cells, key) is not None), *cells.primary.amounts
 
 
-def findings(counts: Counts, settings: Settings, labels: Labels) -> Analysis:
+def findings(
+    counts: Counts, settings: Settings, labels: Labels, last_day: np.datetime64 | None
+) -> Analysis:
     counts = Counts.from_cells(with_default_covariate(counts.cells), counts.audit)
     unadjusted = design_of(counts, settings)
     covariate, covariate_checks = usable_covariate(unadjusted, wanted=settings.adjust)
     adjust = covariate is not None
     design = unadjusted.adjusted(predictions(counts.cells)) if adjust else unadjusted
-    course = course_of(design.comparison)
+    course = course_of(design.comparison, settings.planned_days, last_day)
     settings = with_looks(settings, course)
     table, segmentation, compared = design.comparison, design.segmentation, design.compared
     campaign = whole_campaign(design, settings)

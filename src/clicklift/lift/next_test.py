@@ -12,7 +12,7 @@ from clicklift.lift.parts.money import NextTest
 from clicklift.stats.power import times_as_large
 
 _CHANCE = 0.8
-_MORE_DATA_HELP = "wide", "one_converter", "one_user"
+_MORE_DATA_HELP = "wide", "one_converter", "one_user", "unclaimed"
 _MOST_DAYS, _MOST_USERS = 365, 500_000_000
 _MOST_RERUNS = 25  # of the campaign at its best or worst, to match the new test's spend
 
@@ -26,7 +26,7 @@ def _score(result: Figures, one: rule.Subject) -> float:
         ratio = seen.treatment_users / seen.control_users
         variance = seen.treatment_converters + 0.5 + (seen.control_converters + 0.5) * ratio**2
         once = math.sqrt(variance) * seen.stands_for
-        error = (high - low) * once / (one.converters.high - one.converters.low)
+        error = (high - low) * once / (one.extra.high - one.extra.low)
     return float(np.clip(median / max(error, 1e-300), -2, 2))
 
 
@@ -49,10 +49,10 @@ def next_test(result: Figures, cells: Cells) -> NextTest | None:
     if one.money and one.money.spend is not None:
         # The ads outside the users' windows have to be bought too.
         cost = float(f"{one.money.spend / (one.money.spend_in_windows or 1) * times:.2g}")
-        if one.question == "profit" and affordable is None:
+        if one.profit and affordable is None:
             affordable = cost <= _MOST_RERUNS * max(-one.gain.low, one.gain.high)
     return NextTest(
-        question="profit" if one.question == "profit" else "effect",
+        question="profit" if one.profit else "effect",
         chance=_CHANCE,
         users=users,
         days=days,

@@ -1,5 +1,6 @@
 """The users, lift or power of a test, given the other two."""
 
+import datetime as dt
 import math
 from typing import Any
 
@@ -18,6 +19,7 @@ from clicklift.data.options import (
 )
 from clicklift.data.plain import plain
 from clicklift.errors import InputError
+from clicklift.parse.times import DAY, parse_duration
 from clicklift.planning.assurance import assurance
 from clicklift.planning.clickers import clickers_of
 from clicklift.planning.from_result import read_earlier, settlement, users_to_settle
@@ -28,6 +30,7 @@ from clicklift.render.units import Unit, percent, show
 from clicklift.stats.world import split_users
 
 _MOST_LOOKS = 1_000  # as in analyze
+_USUAL_WINDOW = 7  # days
 _USUAL: dict[str, Any] = {"treatment_share": 0.5, "level": DEFAULT_LEVEL}
 
 
@@ -42,6 +45,7 @@ def plan(
     daily_users: float | None = None,
     days: int | None = None,
     sequential: bool = False,
+    window: str | dt.timedelta | None = None,
     variance_ratio: float | None = None,
     cpm: float | None = None,
     frequency: float | None = None,
@@ -76,6 +80,9 @@ def plan(
         Days of entry. With the daily users, it stands for the users.
     sequential
         Plan for a look on every day, up to a planned end after the days.
+    window
+        With `sequential`: how long users take to convert, 7d unless given. The planned end leaves
+        that long after the last day of entry.
     variance_ratio
         The share of the variance that adjusting for earlier behaviour should leave, as 0.7.
     cpm
@@ -114,6 +121,7 @@ def plan(
     _require_beside("baseline_ratio", "click_rate", settings)
     if not sequential:
         _require_beside("days", "daily_users", settings)
+    planned_days = _planned_days(sizing.looks, window)
     if (daily_users := settings.get("daily_users")) is not None:
         daily_users = number(daily_users, "daily_users", low=1)
     users, settles = users_given(users, days, daily_users), None
@@ -148,7 +156,7 @@ def plan(
         treatment_converters=treated * rate * (1 + lift),
         incremental_converters=treated * rate * lift,
         days=sizing.looks if daily_users is None else math.ceil(users / daily_users - 1e-9),
-        planned_days=sizing.looks,
+        planned_days=planned_days,
         variance_ratio=sizing.variance_ratio,
         settlement=settles,
         cost=None if cpm is None else _cost(control, treated, cpm, frequency),
@@ -167,7 +175,7 @@ def _sizing(settings: dict[str, Any]) -> Sizing:
     looks = None
     if settings["sequential"]:
         if "days" not in settings:
-            raise InputError("--sequential needs --days, the test's planned end.")
+            raise InputError("--sequential needs --days, the number of days on which users enter.")
         looks = whole(settings["days"], "days", low=1, high=_MOST_LOOKS)
     return Sizing(
         fraction(settings["conversion_rate"], "conversion_rate"),
@@ -176,6 +184,16 @@ def _sizing(settings: dict[str, Any]) -> Sizing:
         number(settings.get("variance_ratio", 1), "variance_ratio", low=0.01, high=1),
         looks,
     )
+
+
+def _planned_days(entry_days: int | None, window: object) -> int | None:
+    """Leave the last users time to convert, since analyze refuses what comes after the end."""
+    if entry_days is None:
+        if window is not None:
+            raise InputError("window has no use without sequential. Give both, or neither.")
+        return None
+    wait = _USUAL_WINDOW if window is None else math.ceil(parse_duration(window) / DAY)
+    return whole(entry_days + wait, "days plus the window", low=1, high=_MOST_LOOKS)
 
 
 def _require_beside(option: str, needed: str, given: dict[str, object]) -> None:
@@ -212,7 +230,7 @@ def _checks(sizing: Sizing, lift: float, power: float, solved_for: str) -> tuple
         except InputError:
             message += " No test of any real size finds it reliably."
         else:
-            message += f" For {percent(USUAL_POWER)} power, use {needed:,} users."
+            message += f" To find it in {percent(USUAL_POWER)}, use {needed:,} users."
         checks.append(Check("low_power", "warn", message))
     if solved_for != "power" and lift >= 2:
         message = (

@@ -10,6 +10,7 @@ from clicklift.data.arrays import Floats
 from clicklift.data.checks import Check
 from clicklift.data.estimates import Estimate
 from clicklift.data.plain import MAY_BE_NULL
+from clicklift.parse.headers import counted
 from clicklift.planning.parts import ClickerOutlook, Settlement
 from clicklift.render.charts import Axis, Curve, CurveChart, Guide, Interval, IntervalChart, Point
 from clicklift.render.document import Document, Row, Section
@@ -105,6 +106,10 @@ class Plan(Result):
             f"Power is the chance that the {percent(self.level)} interval from analyze lies "
             f"{side} zero, {when}."
         )
+        if days and self.days and days > self.days:
+            meaning += (
+                f" The last users to enter then have {counted(days - self.days, 'day')} to convert."
+            )
         if self.variance_ratio < 1:
             meaning += (
                 f" It supposes that adjustment leaves {self.variance_ratio:.0%} of the variance."

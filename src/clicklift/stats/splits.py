@@ -20,6 +20,7 @@ _PINNED_DOWN = 0.005  # the standard error of the log odds
 _CHANGED = 0.001  # the p-value at which the split has changed
 # Lax, because a doubt is voiced only where it would also undo a claim.
 _OFF_PLAN = 0.05
+_HINTED = 0.4  # a few thousand users can lose 5% of an arm, and show it no more clearly
 _AS_NEAR = 3  # times the distance to the nearest usual split
 _TWINS = 1.18  # arms whose sizes are this close were meant to be equal
 
@@ -53,7 +54,7 @@ def _odds(percents: Sequence[float], arms: int) -> Floats:
     return np.outer([odds, 1 / odds], [1, 1 / arms]).ravel()
 
 
-def _plans(control: float, treated: float, all_arms: Floats, reach: float) -> Floats:
+def _plans(control: float, treated: float, all_arms: Floats, reach: float, *, wary: bool) -> Floats:
     """Return the odds that an arm may have been planned at: the observed ones, if round."""
     observed, twin = treated / control, all_arms[all_arms < _TWINS * treated].max()
     if split_p_value(treated, twin, 0.5) < _CHANGED:
@@ -63,17 +64,20 @@ def _plans(control: float, treated: float, all_arms: Floats, reach: float) -> Fl
         rounded = _odds(_USUAL + _RARER, len(all_arms))
     nearest = rounded[np.abs(np.log(rounded / observed)).argmin()]
     beyond_all = not usual.min() / 1.25 < observed < usual.max() * 1.25
-    if beyond_all or split_p_value(treated, control, nearest / (1 + nearest)) >= _OFF_PLAN:
-        return np.array([observed])
+    p_value = 1 if beyond_all else split_p_value(treated, control, nearest / (1 + nearest))
+    if p_value >= _OFF_PLAN:
+        return np.array([nearest if wary and p_value < _HINTED else observed])
     distance = np.abs(np.log(usual / observed))
     return usual[distance <= reach * distance.min()]
 
 
-def planned_over_observed(control: Floats, treated: Floats, all_arms: Floats) -> Floats:
+def planned_over_observed(
+    control: Floats, treated: Floats, all_arms: Floats, *, wary: bool
+) -> Floats:
     """Return the least and the most that one arm's planned odds may be, over its observed odds.
 
     The users have one entry a stratum, in order of time, and so has each of the two rows.
-    `all_arms` has a row for each treatment arm, this one too.
+    `all_arms` has a row for each treatment arm, this one too. `wary` also takes a mere hint.
     """
     factors = np.ones((2, len(control)))
     shared = np.flatnonzero(control * treated)
@@ -82,6 +86,6 @@ def planned_over_observed(control: Floats, treated: Floats, all_arms: Floats) ->
     reach = _AS_NEAR if len(stages) == 1 else 1
     for stage in stages:
         n0, n1 = control[stage].sum(), treated[stage].sum()
-        plans = _plans(n0, n1, all_arms[:, stage].sum(axis=1), reach) / (n1 / n0)
+        plans = _plans(n0, n1, all_arms[:, stage].sum(axis=1), reach, wary=wary) / (n1 / n0)
         factors[:, stage] = [[plans.min()], [plans.max()]]
     return factors

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from clicklift.data.checks import Check
 from clicklift.lift.figures import Figures
-from clicklift.render.document import Row, check_title
+from clicklift.render.decisions import ASK_THE_ANALYST, one_caution
+from clicklift.render.document import Row
 from clicklift.render.units import Unit, show
 
 _PLAIN_NAMES = "converted", "conversion", "conversions"
@@ -103,18 +104,10 @@ def _bears(check: Check, result: Figures) -> bool:
     return check.name not in _NO_BEARING
 
 
-def _said(check: Check) -> str:
-    return _IN_PLAIN_WORDS.get(check.name, f"The data have a flaw ({check_title(check)}).")
-
-
 def cautions(result: Figures) -> list[Check]:
-    """Join the failures in one notice, or else the warnings. An unknown one is still named."""
+    """Word the checks that bear on the decision. Their own messages are for analysts."""
     found = result.failures or [
         check for check in result.checks if check.status == "warn" and _bears(check, result)
     ]
-    if not found:
-        return []
-    said = list(dict.fromkeys(map(_said, found)))
-    if found[0].status == "warn" and any(check.name != "few_events" for check in found):
-        said.append("Ask your analyst to read the checks below before you act.")
-    return [Check("cautions", found[0].status, " ".join(said))]
+    only_few = all(check.name == "few_events" for check in found)
+    return one_caution(found, _IN_PLAIN_WORDS, "" if only_few else ASK_THE_ANALYST)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from clicklift.data.estimates import Estimate
-from clicklift.lift.describe.next_step import whom
+from clicklift.lift.describe.next_step import margin_needed, whom
 from clicklift.lift.figures import Figures
 from clicklift.lift.parts.groups import Arm, Policy, Segment
 from clicklift.lift.parts.money import Money
@@ -189,8 +189,9 @@ def _policy_section(result: Figures, policy: Policy, unit: Unit) -> Section:
         return Section("Whom to target", lead="No segment is likely to pay on its own.")
     if not any(policy.gain):
         return Section("Whom to target", lead="No segment looks worth leaving out.")
-    lead = f"Run {whom(result, policy)}."
-    if not policy_is_proven(result):
+    if policy_is_proven(result):
+        lead = f"Run {whom(result, policy)}{margin_needed(result, policy)}."
+    else:
         lead = f"The best guess, which this test does not prove, is to run {whom(result, policy)}."
     label = _profit_label(result)
     rows = [

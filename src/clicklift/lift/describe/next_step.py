@@ -2,31 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
+from clicklift.data.decision import HIGH_MARGIN
 from clicklift.lift import rule
 from clicklift.lift.figures import Figures
 from clicklift.lift.parts.groups import Policy
 from clicklift.lift.parts.money import NextTest
+from clicklift.render.decisions import TO_SETTLE, rough
 from clicklift.render.units import Unit, show
 
 _NAMED = 4
-_TO_SETTLE: dict[rule.Doubt | None, str] = {
-    "no_conversions": "Check that conversions are being recorded.",
-    "split": "Ask your analyst what split was planned, and whether users were lost.",
-    "scaled": "Ask for the control group's real size, or confirm the split.",
-    "unlike": "Ask your analyst why the groups differed.",
-    "value_change": "Analyze again with the data's own order values.",
-    "unfinished": "Set a window for conversions, and decide once users have finished it.",
-    "unplaced": "Add the impressions log, or analyze again without a window.",
-    "no_value": "Add what a converter is worth, to decide.",
-    "no_margin": "Add your margin, to decide.",
-}
-
-
-def rough(number: float, unit: Unit) -> str:
-    """Write a sum or a count with no more digits than a sentence needs."""
-    if unit is Unit.COUNT and abs(number) >= 2:
-        return f"{number:,.0f}"
-    return show(round(number) if abs(number) >= 100 else number, unit)
 
 
 def listed(names: Sequence[str], things: str) -> str:
@@ -56,12 +40,23 @@ def whom(result: Figures, policy: Policy) -> str:
     )
 
 
+def margin_needed(result: Figures, policy: Policy) -> str:
+    """Name the margin that a proven policy needs, where it is high and none was given."""
+    needed = policy.spend / (policy.profit.low + policy.spend)
+    if result.settings.margin or needed <= HIGH_MARGIN:
+        return ""
+    return f", and only if your margin is above {show(needed, Unit.SHARE)}"
+
+
 def _parts(result: Figures, unit: Unit) -> Iterator[str]:
     """The decision is for the campaign as it ran, and a part of it may deserve another."""
     if result.policy and rule.policy_is_proven(result):
         earns = rough(result.policy.profit.median, unit)
         before = "" if result.settings.margin else " before the cost of goods"
-        yield f"Run {whom(result, result.policy)}: that would earn about {earns}{before}."
+        only_if = margin_needed(result, result.policy)
+        yield f"Run {whom(result, result.policy)}{only_if}: that would earn about {earns}{before}."
+        if only_if:
+            yield TO_SETTLE["no_margin"]
         return
     overall = rule.rule(result, rule.whole_of(result)).action
     # Among many segments, chance alone singles some out.
@@ -112,17 +107,22 @@ def next_step(result: Figures, unit: Unit) -> str:
     steps, look = list(_parts(result, unit)), result.look
     if result.running and action != "undecided":
         steps.append("You may end the test now.")
-    if doubt in _TO_SETTLE:
-        steps.append(_TO_SETTLE[doubt])
-    elif result.running and look and doubt:
-        steps.append(f"Let the test run to its planned end, on day {look.planned_days}.")
+    if result.running and look and doubt and (doubt == "unfinished" or doubt not in TO_SETTLE):
+        steps.append(
+            f"Let the test run to its planned end, on day {look.planned_days}. If that has passed, "
+            "ask your analyst to say when the data end."
+        )
+    elif doubt in TO_SETTLE:
+        steps.append(TO_SETTLE[doubt])
     elif result.next_test and not _settled_by_parts(result):
         if result.running:
             steps.append("This test may run on, since it allows for daily looks.")
         if whole.spend and whole.revenue is None:
             steps.append("Add what a converter is worth: that may decide it.")
+        elif whole.spend and not whole.margin:
+            steps.append("Add your margin: that may decide it.")
         steps.append(_another_test(result.next_test, unit))
     elif action == "keep" and whole.spend is None:
         missing = "" if whole.revenue else ", and what a converter is worth"
         steps.append(f"Add the spend{missing}, to see whether it paid.")
-    return " ".join(steps)
+    return " ".join(dict.fromkeys(steps))

@@ -47,18 +47,18 @@ def revenue_finding(revenue: Revenue, interval: str, so_far: str, money: Unit) -
 
 def revenue_condition(revenue: Revenue, direction: int, interval: str, money: Unit) -> str | None:
     """Follow a verdict on conversions, whose sign is `direction`, with what it leaves out."""
+    ends = f"{interval} {word(revenue.incremental, money).interval}"
+    leans = f"revenue leans {'up' if revenue.lean > 0 else 'down'} ({ends})"
     if not (direction or revenue.direction or revenue.per_converter_change):
-        ends = f"{interval} {word(revenue.incremental, money).interval}"
         if not revenue.lean:
             return f"The change in revenue is unclear too ({ends})."
-        way = "up" if revenue.lean > 0 else "down"
-        return f"That is for conversions: revenue leans {way} ({ends})."
+        return f"That is for conversions: {leans}."
     if direction * revenue.direction < 0:
         did = "rose" if revenue.direction > 0 else "fell"
         return f"Yet revenue {did}: {_change(revenue, interval, money)}."
     if not revenue.direction and direction * (change := revenue.per_converter_change or 0) < 0:
         return f"{_baskets(change)}, so revenue may not have followed."
-    return None
+    return f"Yet {leans}." if direction * revenue.lean < 0 else None
 
 
 def revenue_section(revenue: Revenue, money: Unit = Unit.MONEY) -> Section:

@@ -19,7 +19,8 @@ def _look_condition(look: Look, *, decided: bool) -> str:
     day = f"This is day {look.day} of the {look.planned_days} planned"
     if look.is_last:
         return f"{day}, so the test is over: running it on would not keep its error rate."
-    return f"{day}." if decided else f"{day}, and the intervals will narrow most toward the end."
+    narrows = "" if decided else ", and the intervals will narrow most toward the end"
+    return f"{day}{narrows}. If the test is over and its last days were quiet, give --end."
 
 
 def _people(figure: str) -> str:
@@ -134,8 +135,6 @@ def _money_conditions(money: Money) -> Iterator[str]:
 
 def conditions(result: Figures) -> Iterator[str]:
     doubt, revenue, direction = result.split_doubt, result.revenue, result.campaign.direction
-    if revenue and (said := revenue_condition(revenue, direction, _interval(result), Unit.MONEY)):
-        yield said
     if result.warns("covariate"):
         yield (
             "The arms differed before entry by more than chance, so the result holds only if the "
@@ -148,6 +147,8 @@ def conditions(result: Figures) -> Iterator[str]:
             "Do not act on it yet: with one converter more or less in the smaller arm, the test "
             "would be inconclusive."
         )
+    if revenue and (said := revenue_condition(revenue, direction, _interval(result), Unit.MONEY)):
+        yield said
     if result.scope:
         yield _scope(result.scope)
     yield from _arms(result.arms or ())

@@ -41,14 +41,23 @@ def _spaced(first: np.datetime64, last: np.datetime64, strata: int) -> Days:
     return last - np.arange(0, days, step)[::-1].astype("timedelta64[D]")
 
 
-def course_of(comparison: Comparison) -> Course | None:
-    """A table with no conversion day counts each conversion on its user's entry day."""
+def course_of(
+    comparison: Comparison, planned_days: int | None, last_day: np.datetime64 | None
+) -> Course | None:
+    """A table with no conversion day counts each conversion on its user's entry day.
+
+    `last_day` is how far the data are known to reach, which quiet days would hide.
+    """
     cells = comparison.cells
     if (entered := cells.entry_day) is None:
         return None
     converted = entered if cells.conversion_day is None else np.fmax(cells.conversion_day, entered)
     strata = int(comparison.stratum.max()) + 1
     looks = _spaced(entered.min(), converted.max(), strata)
+    if planned_days and last_day is not None:
+        planned_end = entered.min() + np.timedelta64(planned_days - 1, "D")
+        if looks[-1] < planned_end <= last_day:
+            looks = np.append(looks, planned_end)
     on_entry, on_conversion = (
         np.searchsorted(looks, days) * strata + comparison.stratum for days in (entered, converted)
     )

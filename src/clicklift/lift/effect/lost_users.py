@@ -21,13 +21,14 @@ from clicklift.stats.strata import matched
 
 
 def _least_kind_plan(
-    arms: Sequence[Comparison], among: Sequence[Comparison], direction: int
+    arms: Sequence[Comparison], among: Sequence[Comparison], direction: int, *, wary: bool = False
 ) -> Floats:
     """Return each stratum's planned odds over the observed, for these arms together."""
     control = arms[0].control_strata.trials[0]
     users = [arm.treatment_strata.trials[0] for arm in arms]
     all_arms = np.vstack([arm.treatment_strata.trials for arm in among])
-    planned = [n * planned_over_observed(control, n, all_arms)[int(direction > 0)] for n in users]
+    end = int(direction > 0)
+    planned = [n * planned_over_observed(control, n, all_arms, wary=wary)[end] for n in users]
     return (np.sum(planned, axis=0) + 1e-9) / (np.sum(users, axis=0) + 1e-9)
 
 
@@ -97,7 +98,7 @@ def split_doubt(
     for name, comparison, parts, found, level in claims:
         if found is None or not found.direction:
             continue
-        factors = _least_kind_plan(parts, each, found.direction)
+        factors = _least_kind_plan(parts, each, found.direction, wary=True)
         if (factors == 1).all():
             continue
         if _direction(*_restored(comparison, factors), level, settings) != found.direction:

@@ -1,12 +1,11 @@
 """What the campaign was worth, beside what click attribution would have claimed."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
 
 from clicklift.data.arrays import Floats
-from clicklift.data.decision import scaled
+from clicklift.data.decision import Stakes, cost_per, scaled
 from clicklift.data.estimates import Estimate
 from clicklift.errors import InputError
 from clicklift.lift.design.comparison import Comparison
@@ -47,10 +46,6 @@ def _revenue(
     return found and (Estimate(*found[0][0].tolist()), found[1])
 
 
-def _cost_per(converters: float, spend: float) -> float:
-    return spend / converters if converters > 0 else math.inf
-
-
 def _claim(design: Design, settings: Settings, spend: float) -> ClickAttribution:
     table, metric = design.comparison, design.comparison.cells.primary
     clickers = table.treated * table.in_scope * np.asarray(table.cells.clicked)
@@ -64,19 +59,7 @@ def _claim(design: Design, settings: Settings, spend: float) -> ClickAttribution
         revenue,
         revenue / spend if revenue is not None and spend else None,
         None if revenue is None else revenue * margin - spend,
-        _cost_per(converters, spend),
-    )
-
-
-def _at_least(money: Money) -> Money:
-    """Keep only the limits that hold where some unknown part of the spend was not measured."""
-    roas, profit, cost = money.roas, money.profit, money.cost_per_incremental_converter
-    return replace(
-        money,
-        roas=roas and roas._replace(high=math.inf),
-        profit=profit and profit._replace(high=math.inf),
-        prob_profit=money.prob_profit if money.direction > 0 else None,
-        cost_per_incremental_converter=cost and cost._replace(low=0.0),
+        cost_per(converters, spend),
     )
 
 
@@ -88,31 +71,26 @@ def priced(
     settings: Settings,
 ) -> Money:
     """Set the extra converters, and the extra revenue and its draws, against their cost."""
-    margin = settings.margin or 1
-    spend = roas = profit = prob_profit = each = None
-    if cost is not None:
-        spend = float(f"{cost.charged:.12g}")  # sharing it out and adding it up leaves dust
-        median, fewest, most = converters
-        each = Estimate(*(_cost_per(extra, spend) for extra in (median, most, fewest)))
-        if revenue is not None and draws is not None:
-            roas = scaled(revenue, 1 / spend) if spend else None
-            profit = scaled(revenue, margin, spend)
-            prob_profit = None if settings.sequential else chance(draws * margin > spend)
-    money = Money(
+    spend = cost and float(f"{cost.charged:.12g}")  # sharing it out and adding it up leaves dust
+    one = Stakes(converters, revenue, spend, settings.margin, bool(cost and cost.unplaced))
+    prob_profit = None
+    known = not settings.sequential and (one.side > 0 or not one.unplaced)
+    if known and draws is not None and spend is not None:
+        prob_profit = chance(draws * (settings.margin or 1) > spend)
+    return Money(
         spend=spend,
         whole_spend=cost and float(f"{cost.whole:.12g}"),
         shared_by=cost and cost.shared_by,
         margin=settings.margin,
         incremental_revenue=revenue,
-        roas=roas,
-        profit=profit,
+        roas=one.roas,
+        profit=one.profit,
         prob_profit=prob_profit,
-        cost_per_incremental_converter=each,
+        cost_per_incremental_converter=one.cost_each,
         click_attribution=None,
         spend_in_windows=cost and cost.in_windows,
-        spend_unplaced=bool(cost and cost.unplaced),
+        spend_unplaced=one.unplaced,
     )
-    return _at_least(money) if money.spend_unplaced else money
 
 
 def money_against(

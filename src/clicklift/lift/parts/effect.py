@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Annotated
 
+from clicklift.data.decision import side_of
 from clicklift.data.estimates import Estimate
 from clicklift.data.totals import ArmTotals
 
@@ -47,7 +48,7 @@ class Campaign:
     @property
     def direction(self) -> int:
         """+1 or -1 where the interval leaves out zero, and otherwise 0."""
-        return (self.effect.low > 0) - (self.effect.high < 0)
+        return side_of(self.effect)
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ class Gain:
     @property
     def lean(self) -> int:
         """+1 or -1 where the interval leaves out zero, and otherwise 0."""
-        return (self.effect.low > 0) - (self.effect.high < 0)
+        return side_of(self.effect)
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
+from clicklift.data.decision import side_of
 from clicklift.data.estimates import Estimate
 from clicklift.lift.parts.effect import (
     UnboundedAbove,
@@ -44,7 +45,7 @@ class Money:
     @property
     def direction(self) -> int:
         """+1 or -1 where the profit's interval leaves out zero, and otherwise 0."""
-        return 0 if self.profit is None else (self.profit.low > 0) - (self.profit.high < 0)
+        return 0 if self.profit is None else side_of(self.profit)
 
 
 @dataclass(frozen=True, kw_only=True)
