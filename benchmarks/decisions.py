@@ -74,7 +74,7 @@ def boundary(runs):
 def dated(random, split, expected, lift, skew, window=1):
     """Draw a test whose ad adds the same chance on every day, while the baseline falls."""
     users = worlds.dealt(random, expected / RATE / np.sum(1 - np.array(split)), split)
-    rates = RATE * (np.linspace(1.5, 0.5, len(split)) + [[0], [lift]])
+    rates = RATE * np.add.outer([0, lift], np.linspace(1.5, 0.5, len(split)))
     by_lag = np.repeat(rates[..., None] / window, window + 1, axis=2)  # the last is never
     people = random.multinomial(users, by_lag)
     arm, day, lag = np.nonzero(people)
