@@ -133,6 +133,44 @@ def test_money_in_two_currencies_is_not_added(tests_csv):
     assert "EUR, JPY" in review.checks[0].message
 
 
+@pytest.mark.parametrize(
+    ("columns", "currency"),
+    [
+        ({"currency": ["$", "USD", "usd", "US$"]}, "USD"),
+        ({"currency": ["€", "EUR", "n/a", None]}, "EUR"),
+        ({"currency": "CAD", "value": ["$50", "$50", "$40", "$40"]}, "CAD"),
+        ({"currency": "$"}, "$"),
+    ],
+)
+def test_a_sign_and_its_code_are_one_currency(columns, currency, tests_csv):
+    review = cl.review(pd.read_csv(tests_csv()).assign(**columns))
+    assert (review.currency, review.money.spend) == (currency, 15_000)
+    assert cl.review(tests_csv("spend,value", "Spend ($),Value (USD)")).currency == "USD"
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"currency": ["$", "USD", "CAD", "$"]},
+        {"currency": ["$", "EUR", "$", "$"]},
+        {"spend": "$4000", "value": "€50"},
+        {"spend": "£4000", "currency": "USD"},
+    ],
+)
+def test_signs_that_cannot_be_one_currency_give_no_money(columns, tests_csv):
+    review = cl.review(pd.read_csv(tests_csv()).assign(**columns))
+    assert (review.currency, review.money, review.checks[0].name) == (None, None, "currencies")
+
+
+def test_the_report_opens_with_warnings_in_plain_words(tests_csv):
+    table = pd.read_csv(tests_csv()).assign(metric=["visit", "order"] * 2, control_name="one")
+    opening, checks = cl.review(table).to_html().split("<summary>Checks")
+    assert "The tests count different things" in opening
+    for for_the_analyst in "one metric at a time", "independent ones":
+        assert for_the_analyst in checks
+        assert for_the_analyst not in opening
+
+
 @pytest.fixture
 def saved(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -205,6 +243,34 @@ def test_a_regional_test_joins_by_its_lift_alone(saved):
     assert review.money.incremental_revenue.median == pytest.approx(19_000 + own.incremental.median)
 
 
+@pytest.mark.parametrize(
+    ("heading", "last", "step", "first_day", "last_day"),
+    [
+        ("week", "2026-03-09", "7D", "2026-03-02", "2026-03-15"),
+        ("Week Ending", "2026-03-15", "7D", "2026-03-02", "2026-03-15"),
+        ("date", "2026-03-14", "7D", "2026-03-01", "2026-03-14"),
+        ("week_start", "2026-03-14", "7D", "2026-03-07", "2026-03-20"),
+        ("date", "2026-03-16", "14D", "2026-03-02", "2026-03-29"),
+        ("period", "2026-03-02", "28D", "2026-02-02", "2026-03-29"),
+        ("month", "2026-02-01", "MS", "2026-01-01", "2026-02-28"),
+        ("month", "2026-03-31", "ME", "2026-02-01", "2026-03-31"),
+        ("quarter", "2026-04-01", "QS", "2026-01-01", "2026-06-30"),
+        ("year", "2024-01-01", "YS", "2023-01-01", "2024-12-31"),
+        ("date", "2026-03-13", "B", "2026-03-12", "2026-03-13"),
+    ],
+)
+def test_a_regional_test_runs_from_the_first_day_of_its_rows_to_the_last(
+    heading, last, step, first_day, last_day, tmp_path
+):
+    dates = pd.date_range(end=last, periods=30, freq=step).astype(str)
+    sales = np.random.default_rng(0).normal(1000, 10, (30, 8))
+    sales[-2:, 0] += 200
+    table = {heading: dates.tolist()} | {f"r{n}": sales[:, n] for n in range(8)}
+    own = cl.geo_analyze(table, start=dates[-2], treated="r0", spend=100)
+    test = cl.review([own, counts(*ROWS["a"])]).tests[0]
+    assert (test.start, test.end) == (first_day, last_day)
+
+
 def stacked():
     rows = [
         (name, "search" if name < "c" else "social", arm, converted, users)
@@ -222,6 +288,17 @@ def test_a_user_table_gives_each_experiment_and_names_one_with_no_control(tests_
     review = cl.review("users.csv", by="channel")
     assert figures(review) == pytest.approx(figures(expected))
     assert [name for name, _ in review.left_out] == ["rollout"]
+
+
+def test_a_test_is_gathered_from_all_its_spellings_and_types(tmp_path):
+    table = stacked()
+    expected = figures(cl.review(table))
+    respelled = table.experiment.where(table.converted == 1, table.experiment.str.upper() + " ")
+    for names in respelled, table.experiment.map(ord) / 2:
+        assert figures(cl.review(table.assign(experiment=names))) == pytest.approx(expected)
+    table[:0].to_csv(tmp_path / "empty.csv", index=False)
+    with pytest.raises(cl.InputError, match=r"no rows|there is none"):
+        cl.review(tmp_path / "empty.csv")
 
 
 def test_logs_give_what_analyze_does_where_users_are_in_several_tests(tmp_path):
@@ -251,6 +328,8 @@ def test_a_review_loads_again_and_shows_names_as_text(tests_csv, command):
     assert command("show", "history.json").out == printed
     assert "<b>x" not in Path("review.html").read_text()
     assert "\n'=<b>x," in Path("review.csv").read_text()
+    cl.load("history.json").plot("forest").figure.savefig("forest.svg")
+    assert "&lt;b&gt;x" in Path("forest.svg").read_text()
     assert cl.load("history.json").chart_names == [
         "groups",
         "clicks_factor",

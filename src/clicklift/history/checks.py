@@ -30,10 +30,11 @@ def checks_of(
     evidence: Evidence,
     tests: Sequence[ReviewedTest],
     left_out: Sequence[LeftOut],
-    currencies: Sequence[str],
+    mixed_currencies: Sequence[str],
 ) -> Iterator[Check]:
-    if len(currencies) > 1:
-        message = f"No money is added up, since it is in {some_of(currencies)}. Convert it first."
+    if mixed_currencies:
+        named = some_of(mixed_currencies)
+        message = f"No money is added up, since it is in {named}. Convert it first."
         yield Check("currencies", "warn", message)
     if len(metrics := sorted({one.metric for one in evidence.entries if one.metric})) > 1:
         message = (

@@ -6,6 +6,7 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from clicklift.ads.exports.headings import same_currency
 from clicklift.data.options import DEFAULT_LEVEL, Source, check_keywords, interval_level
 from clicklift.errors import InputError
 from clicklift.history.checks import checks_of
@@ -14,7 +15,7 @@ from clicklift.history.evidence import Evidence, evidence_of
 from clicklift.history.figures import Group, LeftOut
 from clicklift.history.fit import Fit
 from clicklift.history.reading.dispatch import read_entries
-from clicklift.history.reading.entry import Entry, distinct_currencies
+from clicklift.history.reading.entry import Entry
 from clicklift.history.result import Review
 from clicklift.history.rows import Groups, rows_for
 from clicklift.parse.headers import quoted, some_of
@@ -73,7 +74,10 @@ def review(
     entries = read_entries(data, by, options)
     left_out = tuple(LeftOut(one.name, one.failure) for one in entries if one.failure)
     entries = [one for one in entries if not one.failure]
-    if len(currencies := distinct_currencies(entries)) > 1:
+    named = {one.currency.upper() for one in entries if one.currency}
+    currencies = named | {sign for one in entries for sign in one.signs if sign}
+    mixed = [] if same_currency(*currencies) else sorted(currencies)
+    if mixed:
         entries = [one.without_money() for one in entries]
     whole = Fit.of(_enough_tests(entries, left_out), interval_probabilities(level))
     groups = _by_group(whole, by) if by else {}
@@ -81,9 +85,9 @@ def review(
     result = Review(
         **vars(whole.findings(whole.claims)),
         title=title,
-        currency=currency or (currencies[0] if len(currencies) == 1 else None),
+        currency=currency or (None if mixed else max(sorted(named), key=str.isalpha, default=None)),
         verdict="",
-        checks=tuple(checks_of(whole.tests, tests, left_out, currencies)),
+        checks=tuple(checks_of(whole.tests, tests, left_out, mixed)),
         level=level,
         by=by,
         groups=_compared(whole, groups) if by else None,

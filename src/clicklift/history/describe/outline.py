@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from clicklift.data.checks import Check
 from clicklift.history.describe import claims, groups, tests
 from clicklift.history.describe.words import columns_of, rows_of
 from clicklift.history.figures import Figures, Spending
@@ -17,6 +18,16 @@ _HEADLINE = (
     "money.cost_per_incremental_converter",
     "clicks.factor",
 )
+
+# The warnings that bear on the answer, for a lead. The figures already allow for shared controls.
+_CAUTIONS = {
+    "all_tests_given": "Nearly every test has a clear result. If those with none were left out, "
+    "these figures are too high.",
+    "chosen_regions": "Some tests used hand-picked regions, so their lifts may have other causes.",
+    "currencies": "The tests are in different currencies, so spend and return are not shown.",
+    "failed_tests": "Some tests were flawed, and are in none of these figures.",
+    "metrics": "The tests count different things, so their total is not a count of any one.",
+}
 
 
 def verdict(review: Figures) -> str:
@@ -107,6 +118,12 @@ def _dates(review: Figures) -> list[str]:
     return [f"{min(map(str, days))} to {max(map(str, days))}"] if all(days) else []
 
 
+def _cautions(review: Figures) -> list[Check]:
+    warned = {check.name for check in review.checks if check.status == "warn"}
+    said = [words for name, words in _CAUTIONS.items() if name in warned]
+    return [Check("cautions", "warn", " ".join(said))] if said else []
+
+
 def document(review: Figures) -> Document:
     sections = list(_sections(review))
     rows = {row.key: row for section in sections for row in section.rows}
@@ -115,6 +132,7 @@ def document(review: Figures) -> Document:
         verdict=review.verdict,
         facts=_dates(review),
         checks=review.checks,
+        cautions=_cautions(review),
         sections=sections,
         headline=[rows[key] for key in _HEADLINE if key in rows][:4],
         level=review.level,

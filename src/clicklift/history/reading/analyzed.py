@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import date, timedelta
 from pathlib import Path
 
 from clicklift.data.checks import Check
@@ -11,13 +10,13 @@ from clicklift.data.counts import Counts
 from clicklift.data.estimates import Estimate
 from clicklift.data.history import PastCounts
 from clicklift.errors import InputError
-from clicklift.geo.calendar import DAYS_IN
 from clicklift.geo.results import GeoAnalysis
 from clicklift.history.reading.entry import UNKNOWN, Entry, Own
 from clicklift.lift.analyze import analyze
 from clicklift.lift.result import Analysis
 from clicklift.loading import load
 from clicklift.parse.headers import fold, quoted
+from clicklift.parse.periods import days_covered
 from clicklift.render.document import check_title
 from clicklift.render.result import Result
 
@@ -61,12 +60,11 @@ def _from_regions(name: str, place: str, result: GeoAnalysis) -> Entry:
         return Entry(name, place, failure=_failure(failed) or "it has no lift")
     if result.lift.low <= -1 or math.isinf(result.lift.high):
         return Entry(name, place, failure="its interval has no limit")
-    # The last row of a weekly or coarser table is dated at its period's start.
-    step = round(DAYS_IN.get(result.data.unit, 1))
+    dates = [period.date for period in result.series[:-1]]
     try:
-        end = date.fromisoformat(result.last_day) + timedelta(step - 1)
-    except (ValueError, OverflowError):
-        raise InputError(f"{place} is damaged: 'last_day' is no date. Save it again.") from None
+        start, end = days_covered([*dates, result.last_day], result.start, result.data.date_column)
+    except ValueError:
+        raise InputError(f"{place} is damaged: a date is no date. Save it again.") from None
     revenue = None
     if result.incremental and result.value and not result.may_be_a_count:
         revenue = Estimate(*(figure * result.value for figure in result.incremental))
@@ -76,8 +74,8 @@ def _from_regions(name: str, place: str, result: GeoAnalysis) -> Entry:
         own=Own(result.lift, result.level, incremental_revenue=revenue),
         spend=result.spend or UNKNOWN,
         currency=result.currency,
-        start=result.start,
-        end=end.isoformat(),
+        start=start,
+        end=end,
         randomized=result.basis == "randomized",
     )
 

@@ -7,7 +7,8 @@ from itertools import chain
 import numpy as np
 
 from clicklift.ads.exports.grid import Grid
-from clicklift.ads.exports.headings import heading
+from clicklift.ads.exports.headings import heading, same_currency
+from clicklift.ads.exports.money import own_currency
 from clicklift.data.arrays import Bools, Floats
 from clicklift.data.options import MAX_COUNT, DateOrder
 from clicklift.data.spreadsheet import restore
@@ -87,11 +88,17 @@ class Columns:
         return [restore(cell.strip()) or None for cell in self.cells(key)]
 
     def currencies(self) -> list[str | None]:
-        """The one in the headings of the money, or else each row's own."""
+        """The code in the headings of the money, or else each row's own, or else their sign."""
         headings = [self.grid.header[self.at[key]] for key in _MONEY if key in self.at]
-        if len(named := {heading(name).currency for name in headings} - {""}) > 1:
+        named = {heading(name).currency for name in headings} - {""}
+        if not same_currency(*named):
             raise InputError(f"{self.grid.source} has {listed(headings)}. Use one currency.")
-        return [min(named, default=own) for own in self.texts("currency")]
+        code = next(filter(str.isalpha, named), None)
+        owns = (None if is_null(own or "") else own for own in self.texts("currency"))
+        return [code or own or min(named, default=None) for own in owns]
+
+    def signs(self) -> tuple[str, ...]:
+        return tuple(own_currency(self.grid, self.at[key]) for key in _MONEY if key in self.at)
 
     def answers(self, key: str, wanted: Collection[str]) -> list[bool]:
         words = [cell.strip().casefold() for cell in self.cells(key)]

@@ -1,7 +1,6 @@
 """A test or a campaign as it was given, whatever it was read from."""
 
 import math
-from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 from clicklift.data.estimates import Estimate
@@ -36,6 +35,7 @@ class Entry(NamedTuple):
     spend: float = UNKNOWN
     value: float = UNKNOWN
     currency: str | None = None
+    signs: tuple[str, ...] = ()  # of currencies, written on the figures
     start: str | None = None
     end: str | None = None
     group: str | None = None
@@ -52,7 +52,3 @@ class Entry(NamedTuple):
     def without_money(self) -> Self:
         own = self.own and self.own._replace(incremental_revenue=None)
         return self._replace(spend=UNKNOWN, value=UNKNOWN, own=own)
-
-
-def distinct_currencies(entries: Iterable[Entry]) -> list[str]:
-    return sorted({one.currency.upper() for one in entries if one.currency})

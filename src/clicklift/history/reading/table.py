@@ -165,6 +165,7 @@ def read_table(rows: Rows, by: str | None, options: Mapping[str, Any]) -> Iterat
         "group": _groups(grid, by),
         "channel": _spelled_alike(table.texts("channel")),
         "currency": table.currencies(),
+        "signs": [table.signs()] * table.rows,
         "metric": _spelled_alike(table.texts("metric")),
         "control": _spelled_alike(table.texts("control")),
         "failure": _failures(table, figures, tested),
