@@ -3,11 +3,16 @@
 import numpy as np
 import pytest
 
-from clicklift.stats.amounts import Amounts, extra_per_user
+from clicklift.stats.amounts import Amounts, per_user_draws
 from clicklift.stats.points import Points
 from clicklift.stats.quantiles import interval
 
 RUNS = 1500
+
+
+def extra_per_user(control, treatment, points):
+    without, with_ads = per_user_draws(control, treatment, points)
+    return with_ads - without
 
 
 def arm(rng, users, rate, sigma):

@@ -99,8 +99,3 @@ def per_user_draws(control: Amounts, treatment: Amounts, points: Points) -> tupl
         return totals / arm.users[:, None]
 
     return per_user(1, control), per_user(0, treatment)
-
-
-def extra_per_user(control: Amounts, treatment: Amounts, points: Points) -> Floats:
-    without, with_ads = per_user_draws(control, treatment, points)
-    return with_ads - without

@@ -9,23 +9,22 @@ import numpy as np
 from clicklift.data.arrays import Floats
 from clicklift.data.estimates import Estimate, Range
 from clicklift.data.totals import ArmTotals
+from clicklift.lift.describe.pieces import (
+    LIFT_AXIS,
+    NO_EFFECT,
+    known,
+    lift_shown,
+    lifts_chart,
+    row,
+)
 from clicklift.lift.describe.verdict import conditions
 from clicklift.lift.figures import Figures
-from clicklift.lift.parts.effect import Campaign, Exposed
+from clicklift.lift.parts.effect import Exposed
 from clicklift.render.charts import Axis, Chart, Curve, CurveChart, Guide, Interval, IntervalChart
 from clicklift.render.document import Row, Section
 from clicklift.render.units import Unit, show
 
-LIFT_AXIS = Axis("Lift in the conversion rate", Unit.LIFT)
-NO_EFFECT = Guide(0, "No effect")
 _SMOOTH = 10  # converters an arm, below which a lift's density is mostly tail
-
-
-def lift_shown(campaign: Campaign | None, counts: ArmTotals) -> Estimate | None:
-    """Leave out an unshrunk lift that only the prior makes."""
-    if campaign is None or not counts.control_converters:
-        return None
-    return campaign.lift if counts.treatment_converters or campaign.lift.median < 0 else None
 
 
 def _campaign_lift(result: Figures) -> Estimate | None:
@@ -54,31 +53,21 @@ def _estimate_rows(result: Figures) -> list[Row]:
     """List the estimates, less any that would only repeat the prior."""
     campaign = result.campaign
     lift = _campaign_lift(result)
-    attribution, extra = campaign.attribution, campaign.incremental_converters
+    why = "it is not valid under repeated looks" if result.settings.sequential else ""
     rows = [
-        Row("campaign.effect", "Effect on the conversion rate", campaign.effect, Unit.EFFECT),
+        row(result, "campaign.effect", "Effect on the conversion rate", Unit.EFFECT),
         Row("campaign.lift", "Lift", lift, Unit.LIFT, "" if lift else "one arm has no converters"),
-        Row(
+        row(
+            result,
             "campaign.attribution",
             "Causal attribution",
-            attribution,
             Unit.SHARE,
-            "of treated converters" if attribution else "no treated user converted",
+            "of treated converters" if campaign.attribution else "no treated user converted",
         ),
-        Row("campaign.incremental_converters", "Extra converters", extra, Unit.COUNT),
+        row(result, "campaign.incremental_converters", "Extra converters", Unit.COUNT),
+        *known(row(result, "incremental_orders", "Incremental orders", Unit.COUNT)),
+        row(result, "campaign.prob_positive", "Chance of a gain", Unit.PROBABILITY, why),
     ]
-    if orders := result.incremental_orders:
-        rows.append(Row("incremental_orders", "Incremental orders", orders, Unit.COUNT))
-    why = "it is not valid under repeated looks" if result.settings.sequential else ""
-    rows.append(
-        Row(
-            "campaign.prob_positive",
-            "Chance of a gain",
-            campaign.prob_positive,
-            Unit.PROBABILITY,
-            why,
-        )
-    )
     return rows if result.has_conversions else []
 
 
@@ -119,14 +108,7 @@ def _lift_chart(result: Figures) -> Chart:
     description = f"The lift is {show(lift, Unit.LIFT)}."
     fewest = min(result.evidence.control_converters, result.evidence.treatment_converters)
     if settings.sequential or fewest < _SMOOTH or lift.low == lift.high:
-        return IntervalChart(
-            name=name,
-            title=title,
-            description=description,
-            axis=LIFT_AXIS,
-            intervals=[Interval("Lift", lift)],
-            guides=[NO_EFFECT],
-        )
+        return lifts_chart(name, title, description, [Interval("Lift", lift)])
     x, y = _density(lift, settings.level)
     inside = np.linspace(lift.low, lift.high, 40)
     shaded = np.zeros_like(inside), np.interp(inside, x, y)
@@ -198,19 +180,15 @@ def counted_section(counts: ArmTotals) -> Section:
     )
 
 
-def exposed_section(exposed: Exposed) -> Section:
+def exposed_section(result: Figures, exposed: Exposed) -> Section:
     rows = [
-        Row(
-            "exposed.share",
-            "Treated users reached",
-            exposed.share,
-            Unit.SHARE,
-            f"{exposed.users:,} users",
+        row(
+            result, "exposed.share", "Treated users reached", Unit.SHARE, f"{exposed.users:,} users"
         ),
-        Row("exposed.effect", "Effect on the exposed", exposed.effect, Unit.EFFECT),
+        row(result, "exposed.effect", "Effect on the exposed", Unit.EFFECT),
     ]
     if not math.isnan(exposed.lift.low):  # a lift study may give the reach alone
-        rows.append(Row("exposed.lift", "Lift among the exposed", exposed.lift, Unit.LIFT))
+        rows.append(row(result, "exposed.lift", "Lift among the exposed", Unit.LIFT))
     note = (
         "The campaign's figures cover everyone assigned. These put the same extra converters "
         "among those who saw the ad, and assume that it moved no one else, in either arm."

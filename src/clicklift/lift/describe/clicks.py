@@ -7,7 +7,11 @@ from functools import partial
 import numpy as np
 
 from clicklift.data.estimates import Estimate, Range
-from clicklift.lift.describe.campaign import NO_EFFECT
+from clicklift.lift.describe.pieces import (
+    NO_EFFECT,
+    known,
+    row,
+)
 from clicklift.lift.figures import Figures
 from clicklift.lift.parts.clicks import Clickers, Group, Model, RatioCurve
 from clicklift.render.charts import (
@@ -152,22 +156,14 @@ def _ratio_chart(curve: RatioCurve, break_even: Estimate, model: Model | None, n
     )
 
 
-def _group_rows(key: str, name: str, group: Group) -> list[Row]:
-    withheld = "" if group.no_harm_effect_range else _CONTRADICTED
-    rows = [
-        Row(f"{key}.effect_range", f"Effect on {name}", group.effect_range, Unit.EFFECT),
-        Row(
-            f"{key}.no_harm_effect_range",
-            f"Effect on {name}, if no harm",
-            group.no_harm_effect_range,
-            Unit.EFFECT,
-            withheld,
-        ),
+def _group_rows(result: Figures, key: str, name: str, group: Group) -> list[Row]:
+    why = "" if group.no_harm_effect_range else _CONTRADICTED
+    effect, extra = f"Effect on {name}", f"Extra {name} converting, if no harm"
+    return [
+        row(result, f"{key}.effect_range", effect, Unit.EFFECT),
+        row(result, f"{key}.no_harm_effect_range", f"{effect}, if no harm", Unit.EFFECT, why),
+        *known(row(result, f"{key}.no_harm_incremental_converters_range", extra, Unit.COUNT)),
     ]
-    if extra := group.no_harm_incremental_converters_range:
-        label = f"Extra {name} converting, if no harm"
-        rows.append(Row(f"{key}.no_harm_incremental_converters_range", label, extra, Unit.COUNT))
-    return rows
 
 
 def _share_rows(share: Range | None) -> list[Row]:
@@ -182,15 +178,15 @@ def _share_rows(share: Range | None) -> list[Row]:
 def ranges_section(result: Figures, clickers: Clickers, non_clickers: Group) -> Section:
     counts, ratio, share = result.counts, clickers.break_even_ratio, clickers.no_harm_share_range
     rows = [
-        Row(
+        row(
+            result,
             "click_rate",
             "Click rate",
-            result.click_rate,
             Unit.RATE,
             f"{counts.clickers:,} clickers, of whom {counts.clicker_converters:,} converted",
         ),
-        *_group_rows("clickers", "clickers", clickers),
-        *_group_rows("non_clickers", "non-clickers", non_clickers),
+        *_group_rows(result, "clickers", "clickers", clickers),
+        *_group_rows(result, "non_clickers", "non-clickers", non_clickers),
         *_share_rows(share),
         Row(
             "clickers.break_even_ratio",

@@ -5,11 +5,15 @@ from functools import partial
 
 import numpy as np
 
-from clicklift.lift.describe.campaign import LIFT_AXIS, NO_EFFECT
+from clicklift.lift.describe.pieces import (
+    LIFT_AXIS,
+    NO_EFFECT,
+    column,
+)
 from clicklift.lift.figures import Figures
 from clicklift.lift.parts.effect import Day
 from clicklift.render.charts import Axis, Chart, Curve, CurveChart
-from clicklift.render.document import Column, Section, Table
+from clicklift.render.document import Section, Table
 from clicklift.render.units import Unit, show
 
 _DAYS_LISTED = 62
@@ -40,11 +44,11 @@ def _daily_chart(days: Sequence[Day], *, sequential: bool) -> Chart:
 
 def _table(days: Sequence[Day]) -> Table:
     columns = [
-        Column("day", "Day", [day.day for day in days], Unit.DATE),
-        Column("users", "Users", [day.users for day in days], Unit.COUNT),
-        Column("converters", "Converters", [day.converters for day in days], Unit.COUNT),
-        Column("lift", "Lift so far", [day.lift for day in days], Unit.LIFT),
-        Column("effect", "Effect so far", [day.effect for day in days], Unit.EFFECT, shown=False),
+        column(days, "day", "Day", Unit.DATE),
+        column(days, "users", "Users", Unit.COUNT),
+        column(days, "converters", "Converters", Unit.COUNT),
+        column(days, "lift", "Lift so far", Unit.LIFT),
+        column(days, "effect", "Effect so far", Unit.EFFECT, shown=False),
     ]
     return Table("daily", columns, np.arange(len(days))[::-1], whole=len(days) <= _DAYS_LISTED)
 

@@ -3,12 +3,16 @@
 from collections.abc import Sequence
 from functools import partial
 
-from clicklift.data.estimates import Estimate
 from clicklift.data.history import InHistory
-from clicklift.lift.describe.campaign import LIFT_AXIS, NO_EFFECT
+from clicklift.lift.describe.pieces import (
+    column,
+    known,
+    lifts_chart,
+    row,
+)
 from clicklift.lift.figures import Figures
 from clicklift.lift.parts.effect import Adjustment, Outcome
-from clicklift.render.charts import Chart, Interval, IntervalChart
+from clicklift.render.charts import Interval
 from clicklift.render.document import Column, Row, Section, Table
 from clicklift.render.units import Unit, show
 
@@ -21,13 +25,10 @@ def metrics_section(metrics: Sequence[Outcome]) -> Section:
     found = [metric.campaign for metric in metrics]
     both = [one.control_converters and one.treatment_converters for one in counts]
     columns = [
-        Column("name", "Metric", [metric.name for metric in metrics], Unit.TEXT),
+        column(metrics, "name", "Metric", Unit.TEXT),
         Column("role", "Role", ["decides"] + ["secondary"] * (len(metrics) - 1), Unit.TEXT),
-        Column(
-            "counts.treatment_converters",
-            "Users who did, with the campaign",
-            [one.treatment_converters for one in counts],
-            Unit.COUNT,
+        column(
+            metrics, "counts.treatment_converters", "Users who did, with the campaign", Unit.COUNT
         ),
         Column(
             "campaign.lift",
@@ -59,41 +60,27 @@ def _worth(ratio: float, users: int) -> str:
     return f"worth {show(more, Unit.SHARE)} more users, about {rounded:,}"
 
 
-def adjustment_section(result: Figures, found: Adjustment, money: Unit = Unit.MONEY) -> Section:
+def adjustment_section(result: Figures, found: Adjustment, money: Unit) -> Section:
     plain, users, key = found.unadjusted, result.counts.users, "adjustment.unadjusted"
+    best, worth = found.variance_ratio, _worth(found.variance_ratio, users)
+    lift = plain.campaign.lift if result.counts.control_converters else None
+    extra = f"{key}.campaign.incremental_converters"
     rows = [
-        Row(
-            "adjustment.variance_ratio",
-            "Noise left in conversions",
-            found.variance_ratio,
-            Unit.SHARE,
-            _worth(found.variance_ratio, users),
-        ),
-        Row(
-            f"{key}.campaign.lift",
-            "Lift, unadjusted",
-            plain.campaign.lift if result.counts.control_converters else None,
-            Unit.LIFT,
-        ),
-        Row(
-            f"{key}.campaign.incremental_converters",
-            "Extra converters, unadjusted",
-            plain.campaign.incremental_converters,
-            Unit.COUNT,
-        ),
+        Row("adjustment.variance_ratio", "Noise left in conversions", best, Unit.SHARE, worth),
+        Row(f"{key}.campaign.lift", "Lift, unadjusted", lift, Unit.LIFT),
+        row(result, extra, "Extra converters, unadjusted", Unit.COUNT),
     ]
-    best = found.variance_ratio
     if plain.revenue and (ratio := found.revenue_variance_ratio) is not None:
-        best, extra = min(best, ratio), plain.revenue.incremental
+        best, worth = min(best, ratio), _worth(ratio, users)
         rows += [
             Row(
                 "adjustment.revenue_variance_ratio",
                 "Noise left in revenue",
                 ratio,
                 Unit.SHARE,
-                _worth(ratio, users),
+                worth,
             ),
-            Row(f"{key}.revenue.incremental", "Extra revenue, unadjusted", extra, money),
+            row(result, f"{key}.revenue.incremental", "Extra revenue, unadjusted", money),
         ]
     lead = (
         f"By chance, one arm gets more of the good customers. The figures allow for that, using "
@@ -105,36 +92,15 @@ def adjustment_section(result: Figures, found: Adjustment, money: Unit = Unit.MO
     return Section("Behaviour before entry", rows, lead=lead, notes=[note], folded=True)
 
 
-def _history_chart(own: Estimate, history: InHistory, finding: str) -> Chart:
-    return IntervalChart(
-        name="history",
-        title="The lift in the light of past tests",
-        description=finding,
-        axis=LIFT_AXIS,
-        intervals=[
-            Interval("Expected from past tests", history.expected_lift, "context"),
-            Interval("This test alone", own),
-            Interval("Both together", history.lift, "assumed"),
-        ],
-        guides=[NO_EFFECT],
+def history_section(result: Figures, history: InHistory) -> Section:
+    own, expected = result.campaign.lift, history.expected_lift
+    extra, chance = "Extra converters, with past tests", "Chance of a gain, with past tests"
+    rows = known(
+        row(result, "history.expected_lift", "Lift expected before the test", Unit.LIFT),
+        row(result, "history.lift", "Lift, with past tests", Unit.LIFT),
+        row(result, "history.incremental_converters", extra, Unit.COUNT),
+        row(result, "history.prob_positive", chance, Unit.PROBABILITY),
     )
-
-
-def history_section(own: Estimate, history: InHistory) -> Section:
-    expected = history.expected_lift
-    rows = [
-        Row("history.expected_lift", "Lift expected before the test", expected, Unit.LIFT),
-        Row("history.lift", "Lift, with past tests", history.lift, Unit.LIFT),
-        Row(
-            "history.incremental_converters",
-            "Extra converters, with past tests",
-            history.incremental_converters,
-            Unit.COUNT,
-        ),
-    ]
-    if history.prob_positive is not None:
-        label = "Chance of a gain, with past tests"
-        rows.append(Row("history.prob_positive", label, history.prob_positive, Unit.PROBABILITY))
     finding = (
         f"If this campaign is like the {history.tests:,} that were reviewed, its lift is "
         f"{show(history.lift, Unit.LIFT)}."
@@ -142,5 +108,11 @@ def history_section(own: Estimate, history: InHistory) -> Section:
     notes = ["The decision rests on this test alone."]
     if own.low > expected.high or own.high < expected.low:
         notes.append("This result is unlike the past ones. Check the test, or trust it over them.")
-    chart = partial(_history_chart, own, history, finding)
+    intervals = [
+        Interval("Expected from past tests", expected, "context"),
+        Interval("This test alone", own),
+        Interval("Both together", history.lift, "assumed"),
+    ]
+    title = "The lift in the light of past tests"
+    chart = partial(lifts_chart, "history", title, finding, intervals)
     return Section("In the light of past tests", rows, notes=notes, charts=[chart], lead=finding)

@@ -4,6 +4,9 @@ import math
 from collections.abc import Iterator
 
 from clicklift.data.checks import Check
+from clicklift.lift.describe.pieces import (
+    row,
+)
 from clicklift.lift.figures import Figures
 from clicklift.render.decisions import ASK_THE_ANALYST, one_caution
 from clicklift.render.document import Row
@@ -74,12 +77,12 @@ def _money_row(result: Figures, unit: Unit) -> Iterator[Row]:
             spend += f", the part of {whole} whose effect was measured"
         if money.profit:
             label = "Profit" if money.margin else "Extra revenue less spend"
-            yield Row("money.profit", label, money.profit, unit, f"after spending {spend}")
+            yield row(result, "money.profit", label, unit, f"after spending {spend}")
         elif cost and math.isfinite(cost.median):
             key, label = "money.cost_per_incremental_converter", "Cost per extra converter"
             yield Row(key, label, cost, unit, f"from a spend of {spend}")
         else:
-            yield Row("money.spend", "Spend", money.spend, unit)
+            yield row(result, "money.spend", "Spend", unit)
     elif worth := result.justified_spend:
         label = "Margin on the extra revenue" if result.settings.margin else "Extra revenue"
         yield Row("justified_spend", label, worth, unit, "before the campaign's cost")

@@ -4,36 +4,31 @@ import math
 from collections.abc import Sequence
 from functools import partial
 
-from clicklift.data.totals import ArmTotals
-from clicklift.lift.describe.campaign import LIFT_AXIS, NO_EFFECT, lift_shown
+from clicklift.lift.describe.pieces import (
+    CHARTED,
+    LIFT_AXIS,
+    NO_EFFECT,
+    column,
+    lift_shown,
+    lifts_chart,
+    row,
+)
 from clicklift.lift.figures import Figures
-from clicklift.lift.parts.effect import Campaign
 from clicklift.lift.parts.groups import Arm, Segment, SegmentsDiffer, Targeting
 from clicklift.render.charts import Chart, Interval, IntervalChart
-from clicklift.render.document import Column, Row, Section, Table
+from clicklift.render.document import Column, Section, Table
 from clicklift.render.units import Unit, show, word
 
 _NAMED = 8
-_CHARTED = 12
 
 
-def _count_columns(counts: Sequence[ArmTotals]) -> list[Column]:
+def _count_columns(parts: Sequence[Arm] | Sequence[Segment]) -> list[Column]:
     """Columns for the CSV, too wide for a display."""
     names = "control_users", "control_converters", "treatment_users", "treatment_converters"
     return [
-        Column(
-            f"counts.{name}",
-            name.replace("_", " ").capitalize(),
-            [getattr(one, name) for one in counts],
-            Unit.COUNT,
-            shown=False,
-        )
-        for name in names
+        column(parts, f"counts.{x}", x.replace("_", " ").capitalize(), Unit.COUNT, shown=False)
+        for x in names
     ]
-
-
-def _each(campaigns: Sequence[Campaign | None], figure: str) -> list[object]:
-    return [campaign and getattr(campaign, figure) for campaign in campaigns]
 
 
 def _arms_finding(arms: Sequence[Arm]) -> str:
@@ -46,36 +41,17 @@ def _arms_finding(arms: Sequence[Arm]) -> str:
 
 
 def arms_section(arms: Sequence[Arm], *, folded: bool) -> Section:
-    campaigns = [arm.campaign for arm in arms]
     lifts = [lift_shown(arm.campaign, arm.counts) for arm in arms]
     columns = [
-        Column("name", "Arm", [arm.name for arm in arms], Unit.TEXT),
+        column(arms, "name", "Arm", Unit.TEXT),
         Column("campaign.lift", "Lift", lifts, Unit.LIFT),
-        Column(
-            "campaign.incremental_converters",
-            "Extra converters",
-            _each(campaigns, "incremental_converters"),
-            Unit.COUNT,
-        ),
-        Column(
-            "prob_best",
-            "Chance of the highest lift",
-            [arm.prob_best for arm in arms],
-            Unit.PROBABILITY,
-        ),
-        *_count_columns([arm.counts for arm in arms]),
+        column(arms, "campaign.incremental_converters", "Extra converters", Unit.COUNT),
+        column(arms, "prob_best", "Chance of the highest lift", Unit.PROBABILITY),
+        *_count_columns(arms),
     ]
-
-    def chart() -> Chart:
-        return IntervalChart(
-            name="arms",
-            title="Each arm's lift",
-            description=f"The lift of each of {len(lifts)} arms over the control group.",
-            axis=LIFT_AXIS,
-            intervals=[Interval(arm.name, x) for arm, x in zip(arms, lifts, strict=True) if x],
-            guides=[NO_EFFECT],
-        )
-
+    intervals = [Interval(arm.name, x) for arm, x in zip(arms, lifts, strict=True) if x]
+    description = f"The lift of each of {len(arms)} arms over the control group."
+    chart = partial(lifts_chart, "arms", "Each arm's lift", description, intervals)
     note = (
         "An arm is one version of the campaign, set against the one control group. Its range "
         "allows for having tried several. The campaign's own figures take them together."
@@ -111,9 +87,9 @@ def _segments_chart(ranked: Sequence[Segment]) -> Chart:
         if one.campaign
     ]
     which = "Each segment's lift"
-    if len(intervals) > 2 * _CHARTED:
-        which = f"The {_CHARTED} highest and lowest lifts of {len(intervals):,} segments"
-        intervals = intervals[:_CHARTED] + intervals[-_CHARTED:]
+    if len(intervals) > 2 * CHARTED:
+        which = f"The {CHARTED} highest and lowest lifts of {len(intervals):,} segments"
+        intervals = intervals[:CHARTED] + intervals[-CHARTED:]
     return IntervalChart(
         name="segments",
         title="Each segment's lift",
@@ -126,27 +102,20 @@ def _segments_chart(ranked: Sequence[Segment]) -> Chart:
 
 
 def segments_section(result: Figures, segments: Sequence[Segment], *, folded: bool) -> Section:
-    shrunk, raw = [one.campaign for one in segments], [one.raw for one in segments]
+    shrunk = [one.campaign for one in segments]
     lifts = [campaign.lift.median if campaign else -math.inf for campaign in shrunk]
     order = sorted(range(len(segments)), key=lambda position: -lifts[position])
     users = [one.counts.users for one in segments]
     observed = [lift_shown(one.raw, one.counts) for one in segments]
     columns = [
-        Column("name", " / ".join(segments[0].by), [one.name for one in segments], Unit.TEXT),
+        column(segments, "name", " / ".join(segments[0].by), Unit.TEXT),
         Column("users", "Users", users, Unit.COUNT),
-        Column("campaign.lift", "Lift", _each(shrunk, "lift"), Unit.LIFT),
+        column(segments, "campaign.lift", "Lift", Unit.LIFT),
         Column("raw.lift", "Lift as observed", observed, Unit.LIFT, shown=False),
-        Column(
-            "campaign.incremental_converters",
-            "Extra converters",
-            _each(shrunk, "incremental_converters"),
-            Unit.COUNT,
-        ),
-        Column(
-            "campaign.effect", "Effect, shrunk", _each(shrunk, "effect"), Unit.EFFECT, shown=False
-        ),
-        Column("raw.effect", "Effect, raw", _each(raw, "effect"), Unit.EFFECT, shown=False),
-        *_count_columns([one.counts for one in segments]),
+        column(segments, "campaign.incremental_converters", "Extra converters", Unit.COUNT),
+        column(segments, "campaign.effect", "Effect, shrunk", Unit.EFFECT, shown=False),
+        column(segments, "raw.effect", "Effect, raw", Unit.EFFECT, shown=False),
+        *_count_columns(segments),
     ]
     difference = _difference(result.segments_differ)
     gains = sum(campaign.lift.low > 0 for campaign in shrunk if campaign)
@@ -168,7 +137,7 @@ def segments_section(result: Figures, segments: Sequence[Segment], *, folded: bo
     )
 
 
-def targeting_section(targeting: Targeting) -> Section:
+def targeting_section(result: Figures, targeting: Targeting) -> Section:
     names = ", ".join(targeting.segments[:_NAMED])
     if len(targeting.segments) > _NAMED:
         names += f" and {len(targeting.segments) - _NAMED:,} more"
@@ -178,33 +147,13 @@ def targeting_section(targeting: Targeting) -> Section:
         else "the targeted segments"
     )
     rows = [
-        Row(
-            "targeting.share_of_users",
-            "Share of the campaign's users",
-            targeting.share_of_users,
-            Unit.SHARE,
-        ),
-        Row(
-            "targeting.targeted.effect",
-            "Extra converters among them",
-            targeting.targeted.effect,
-            Unit.EFFECT,
-        ),
-        Row(
-            "targeting.rest.effect",
-            "Extra converters among the rest",
-            targeting.rest.effect,
-            Unit.EFFECT,
-        ),
-        Row("targeting.effect_difference", "Difference", targeting.effect_difference, Unit.EFFECT),
-        Row(
-            "targeting.prob_gains_more",
-            "Chance that they gain more",
-            targeting.prob_gains_more,
-            Unit.PROBABILITY,
-        ),
-        Row("targeting.share_kept", "Extra converters kept", targeting.share_kept, Unit.SHARE),
-        Row("targeting.share_lost", "Extra converters lost", targeting.share_lost, Unit.SHARE),
+        row(result, "targeting.share_of_users", "Share of the campaign's users", Unit.SHARE),
+        row(result, "targeting.targeted.effect", "Extra converters among them", Unit.EFFECT),
+        row(result, "targeting.rest.effect", "Extra converters among the rest", Unit.EFFECT),
+        row(result, "targeting.effect_difference", "Difference", Unit.EFFECT),
+        row(result, "targeting.prob_gains_more", "Chance that they gain more", Unit.PROBABILITY),
+        row(result, "targeting.share_kept", "Extra converters kept", Unit.SHARE),
+        row(result, "targeting.share_lost", "Extra converters lost", Unit.SHARE),
     ]
     notes = [f"{who.capitalize()} are: {names}."]
     if targeting.chosen_by == "user":

@@ -3,6 +3,9 @@
 import math
 
 from clicklift.lift.describe.clicks import shown
+from clicklift.lift.describe.pieces import (
+    row,
+)
 from clicklift.lift.figures import Figures
 from clicklift.lift.parts.clicks import Effects, Model
 from clicklift.render.document import Column, Row, Section, Table
@@ -72,10 +75,10 @@ def model_section(result: Figures, model: Model) -> Section:
     ]
     if model.prob_clickers_gain_more is not None:
         rows.append(
-            Row(
+            row(
+                result,
                 "model.prob_clickers_gain_more",
                 "Chance that clickers gain more",
-                model.prob_clickers_gain_more,
                 Unit.PROBABILITY,
             )
         )

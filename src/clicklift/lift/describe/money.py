@@ -6,37 +6,40 @@ from functools import partial
 
 from clicklift.data.estimates import Estimate
 from clicklift.lift.describe.next_step import margin_needed, whom
+from clicklift.lift.describe.pieces import (
+    CHARTED,
+    column,
+    known,
+    row,
+)
 from clicklift.lift.figures import Figures
 from clicklift.lift.parts.groups import Arm, Policy, Segment
 from clicklift.lift.parts.money import Money
 from clicklift.lift.rule import policy_is_proven
 from clicklift.render.charts import Axis, Chart, Guide, Interval, IntervalChart
-from clicklift.render.document import Column, Row, Section, Table
+from clicklift.render.document import Row, Section, Table
 from clicklift.render.units import Unit, show
 
-_CHARTED = 12  # from each end
+_COST_EACH = "money.cost_per_incremental_converter"
 _SHARED_BY = {
     "users": "The spend is shared out by users, as if each cost the same.",
     "impressions": "The spend is shared out by impressions, as if each cost the same.",
 }
 
 
-def _rows(money: Money, unit: Unit) -> list[Row]:
+def _rows(result: Figures, money: Money, unit: Unit) -> list[Row]:
     chance = "Chance of profit" if money.margin else "Chance that it repaid its spend"
     even = f"; {show(1 / money.margin, Unit.RATIO)} breaks even" if money.margin else ""
-    figures = [
-        ("spend", "Spend", unit, ""),
-        ("incremental_revenue", "Extra revenue", unit, "beyond what would have come anyway"),
-        ("roas", "Return on spend", Unit.RATIO, f"extra revenue over spend{even}"),
-        ("prob_profit", chance, Unit.PROBABILITY, ""),
-    ]
+    beyond = "beyond what would have come anyway"
+    rows = known(
+        row(result, "money.spend", "Spend", unit),
+        row(result, "money.incremental_revenue", "Extra revenue", unit, beyond),
+        row(result, "money.roas", "Return on spend", Unit.RATIO, f"extra revenue over spend{even}"),
+        row(result, "money.prob_profit", chance, Unit.PROBABILITY),
+    )
     if (cost := money.cost_per_incremental_converter) and math.isfinite(cost.median):
-        figures.append(("cost_per_incremental_converter", "Cost per extra converter", unit, ""))
-    return [
-        Row(f"money.{key}", label, value, its_unit, note)
-        for key, label, its_unit, note in figures
-        if (value := getattr(money, key)) is not None
-    ]
+        rows.append(row(result, _COST_EACH, "Cost per extra converter", unit))
+    return rows
 
 
 def _chart(money: Money, revenue: Estimate, unit: Unit) -> Chart:
@@ -93,7 +96,7 @@ def money_section(result: Figures, money: Money, unit: Unit) -> Section:
     revenue = money.incremental_revenue
     return Section(
         "Did it pay?" if money.profit else "Money",
-        _rows(money, unit),
+        _rows(result, money, unit),
         notes=list(_notes(result, money)),
         charts=[partial(_chart, money, revenue, unit)] if revenue else [],
     )
@@ -120,28 +123,19 @@ def _ranked(parts: Parts) -> list[int]:
 
 
 def _table(result: Figures, key: str, parts: Parts, unit: Unit) -> Table:
-    def column(field: str, label: str, unit: Unit, *, shown: bool) -> Column:
-        values = [getattr(one.money, field, None) for one in parts]
-        return Column(f"money.{field}", label, values, unit, shown)
-
     priced = bool(result.money and result.money.profit)
-    actions = [one.decision and one.decision.action for one in parts]
+    name = " / ".join(parts[0].by) if isinstance(parts[0], Segment) else "Arm"
     columns = [
-        Column(
-            "name",
-            " / ".join(parts[0].by) if isinstance(parts[0], Segment) else "Arm",
-            [one.name for one in parts],
-            Unit.TEXT,
-        ),
-        Column("decision.action", "Decision", actions, Unit.TEXT),
-        column("spend", "Spend", unit, shown=True),
-        column("cost_per_incremental_converter", "Per extra converter", unit, shown=not priced),
+        column(parts, "name", name, Unit.TEXT),
+        column(parts, "decision.action", "Decision", Unit.TEXT),
+        column(parts, "money.spend", "Spend", unit),
+        column(parts, _COST_EACH, "Per extra converter", unit, shown=not priced),
     ]
     if priced:
         columns += [
-            column("profit", _profit_label(result), unit, shown=True),
-            column("incremental_revenue", "Extra revenue", unit, shown=False),
-            column("roas", "Return on spend", Unit.RATIO, shown=False),
+            column(parts, "money.profit", _profit_label(result), unit),
+            column(parts, "money.incremental_revenue", "Extra revenue", unit, shown=False),
+            column(parts, "money.roas", "Return on spend", Unit.RATIO, shown=False),
         ]
     return Table(key, columns, _ranked(parts))
 
@@ -152,8 +146,8 @@ def _profit_chart(result: Figures, what: str, parts: Parts, unit: Unit) -> Chart
         for one in (parts[at] for at in _ranked(parts))
         if one.money and one.money.profit
     ]
-    if len(intervals) > 2 * _CHARTED:
-        intervals = intervals[:_CHARTED] + intervals[-_CHARTED:]
+    if len(intervals) > 2 * CHARTED:
+        intervals = intervals[:CHARTED] + intervals[-CHARTED:]
     label = _profit_label(result)
     return IntervalChart(
         name=f"{what}_profit",
@@ -195,31 +189,27 @@ def _policy_section(result: Figures, policy: Policy, unit: Unit) -> Section:
         lead = f"The best guess, which this test does not prove, is to run {whom(result, policy)}."
     label = _profit_label(result)
     rows = [
-        Row("policy.share_of_users", "Share of users", policy.share_of_users, Unit.SHARE),
-        Row("policy.spend", "Spend, as chosen", policy.spend, unit),
-        Row("policy.profit", f"{label}, as chosen", policy.profit, unit),
-        Row(
-            "policy.profit_as_tested", f"{label}, everyone as tested", policy.profit_as_tested, unit
-        ),
-        Row("policy.gain", "Gain from choosing", policy.gain, unit),
+        row(result, "policy.share_of_users", "Share of users", Unit.SHARE),
+        row(result, "policy.spend", "Spend, as chosen", unit),
+        row(result, "policy.profit", f"{label}, as chosen", unit),
+        row(result, "policy.profit_as_tested", f"{label}, everyone as tested", unit),
+        row(result, "policy.gain", "Gain from choosing", unit),
     ]
-    names: list[str] = [choice.segment for choice in policy.keep]
-    columns = [Column("segment", "Segment", names, Unit.TEXT)]
+    columns = [column(policy.keep, "segment", "Segment", Unit.TEXT)]
     if policy.keep[0].arm is not None:
-        columns.append(Column("arm", "Arm", [choice.arm for choice in policy.keep], Unit.TEXT))
+        columns.append(column(policy.keep, "arm", "Arm", Unit.TEXT))
     note = (
         "The figures are for a campaign of this test's size, against running none. Winners are "
         "partly lucky, so that luck is taken off what the chosen segments earned here."
     )
-    listed = " for everyone" in lead or all(f"'{name}'" in lead for name in names)
+    listed = " for everyone" in lead or all(f"'{one.segment}'" in lead for one in policy.keep)
     table = None if listed else Table("chosen segments", columns)
     return Section("Whom to target", rows, table, notes=[note], lead=lead)
 
 
 def payback_sections(result: Figures, unit: Unit) -> Iterator[Section]:
-    """Yield nothing without a cost, or where the result should not be believed."""
-    decision, money = result.decision, result.money
-    if not decision or decision.action == "invalid" or not money or money.spend is None:
+    """Yield nothing without a cost, or for a result that was saved without decisions."""
+    if not result.decision or not (money := result.money) or money.spend is None:
         return
     if result.arms:
         yield _parts_section(

@@ -1,14 +1,16 @@
 """The section on click attribution and the naive contrasts."""
 
-from collections.abc import Iterator
 from functools import partial
 
 from clicklift.data.estimates import Estimate, Range
-from clicklift.lift.describe.campaign import NO_EFFECT
 from clicklift.lift.describe.clicks import shown, under
+from clicklift.lift.describe.pieces import (
+    NO_EFFECT,
+    known,
+    row,
+)
 from clicklift.lift.figures import Figures
 from clicklift.lift.parts.clicks import Clickers, Difference, Naive
-from clicklift.lift.parts.money import Money
 from clicklift.render.charts import Axis, Chart, Interval, IntervalChart, Role
 from clicklift.render.document import Row, Section
 from clicklift.render.units import Unit, show
@@ -70,45 +72,37 @@ def _contrast_chart(
     )
 
 
-def _contrast_rows(key: str, others: str, found: Difference | None) -> Iterator[Row]:
-    if found:
-        yield Row(f"{key}.effect", f"Clickers less {others}", found.effect, Unit.EFFECT)
-        yield Row(f"{key}.lift", f"Clickers over {others}", found.lift, Unit.LIFT)
-    if found and (welch := found.welch):
-        yield Row(f"{key}.welch.effect", "That effect, as in the paper", welch.effect, Unit.EFFECT)
-        yield Row(f"{key}.welch.lift", "That lift, as in the paper", welch.lift, Unit.LIFT)
+def _contrast_rows(result: Figures, key: str, others: str) -> list[Row]:
+    return known(
+        row(result, f"{key}.effect", f"Clickers less {others}", Unit.EFFECT),
+        row(result, f"{key}.lift", f"Clickers over {others}", Unit.LIFT),
+        row(result, f"{key}.welch.effect", "That effect, as in the paper", Unit.EFFECT),
+        row(result, f"{key}.welch.lift", "That lift, as in the paper", Unit.LIFT),
+    )
 
 
-def _claimed_rows(money: Money | None, unit: Unit) -> Iterator[Row]:
-    for key, label, its_unit in (
-        ("revenue", "Revenue claimed", unit),
-        ("roas", "Return on spend claimed", Unit.RATIO),
-        ("profit", "Profit claimed", unit),
-        ("cost_per_converter", "Cost per converter claimed", unit),
-    ):
-        if (claimed := getattr(money and money.click_attribution, key, None)) is not None:
-            yield Row(f"money.click_attribution.{key}", label, claimed, its_unit)
+def _claimed_rows(result: Figures, unit: Unit) -> list[Row]:
+    key = "money.click_attribution"
+    return known(
+        row(result, f"{key}.revenue", "Revenue claimed", unit),
+        row(result, f"{key}.roas", "Return on spend claimed", Unit.RATIO),
+        row(result, f"{key}.profit", "Profit claimed", unit),
+        row(result, f"{key}.cost_per_converter", "Cost per converter claimed", unit),
+    )
 
 
 def naive_section(result: Figures, clickers: Clickers, naive: Naive, unit: Unit) -> Section:
     claimed, caused = naive.click_attribution, show(result.campaign.attribution, Unit.SHARE)
+    against_the_test = f"of treated converters; the test says {caused}"
     rows = [
-        Row(
-            "naive.click_attribution",
-            "Click attribution",
-            claimed,
-            Unit.SHARE,
-            f"of treated converters; the test says {caused}",
-        ),
-        *_claimed_rows(result.money, unit),
+        row(result, "naive.click_attribution", "Click attribution", Unit.SHARE, against_the_test),
+        *_claimed_rows(result, unit),
     ]
     charts = [partial(_attribution_chart, result, clickers, naive)]
     # With no converting clicker, a contrast would show only the prior.
     if claimed and (against := naive.clickers_vs_control):
-        rows += _contrast_rows(
-            "naive.clickers_vs_non_clickers", "non-clickers", naive.clickers_vs_non_clickers
-        )
-        rows += _contrast_rows("naive.clickers_vs_control", "the control", against)
+        rows += _contrast_rows(result, "naive.clickers_vs_non_clickers", "non-clickers")
+        rows += _contrast_rows(result, "naive.clickers_vs_control", "the control")
         charts.append(partial(_contrast_chart, result, clickers, naive, against))
     note = (
         "Click-based figures credit the ad with clickers who would have converted anyway, and "

@@ -64,11 +64,11 @@ def _findings(result: Figures, unit: Unit) -> Iterator[Section]:
     yield from _effect(result)
     if revenue := result.revenue:
         is_news = not result.money and revenue.direction not in (0, result.campaign.direction)
-        yield replace(revenue_section(revenue, unit), folded=not is_news)
+        yield replace(revenue_section(result, revenue, unit), folded=not is_news)
     if result.adjustment:
         yield adjustment_section(result, result.adjustment, unit)
     if result.history:
-        yield history_section(result.campaign.lift, result.history)
+        yield history_section(result, result.history)
     # Where the parts have their profits, those are what to act on, and their lifts are detail.
     if arms := result.arms:
         yield arms_section(arms, folded=any(one.money and one.money.profit for one in arms))
@@ -76,9 +76,9 @@ def _findings(result: Figures, unit: Unit) -> Iterator[Section]:
         yield segments_section(result, segments, folded=result.policy is not None)
     # Click rates only hint at where ads pay, so they give way to a choice by profit.
     if result.targeting:
-        yield replace(targeting_section(result.targeting), folded=result.policy is not None)
+        yield replace(targeting_section(result, result.targeting), folded=result.policy is not None)
     if result.exposed:
-        yield exposed_section(result.exposed)
+        yield exposed_section(result, result.exposed)
     yield from _click_details(result, unit)
     yield from daily_sections(result, result.daily or ())
 

@@ -1,7 +1,11 @@
 """The section on revenue, and what the verdict says of it."""
 
+from clicklift.lift.describe.pieces import (
+    row,
+)
+from clicklift.lift.figures import Figures
 from clicklift.lift.parts.effect import Capped, Gain, Revenue
-from clicklift.render.document import Row, Section
+from clicklift.render.document import Section
 from clicklift.render.units import Unit, show, word
 
 
@@ -9,13 +13,13 @@ def _up_to(capped: Capped, money: Unit) -> str:
     return f"counting each user up to {show(round(capped.cap), money)}"
 
 
-def _change(revenue: Revenue, interval: str, money: Unit) -> str:
+def _change(revenue: Revenue, interval: str) -> str:
     """Give the full figure if it shows the change, and otherwise the capped one."""
     gain: Gain = revenue
     scope = ""
     if revenue.lean != revenue.direction and revenue.capped:
-        gain, scope = revenue.capped, f"{_up_to(revenue.capped, money)}, "
-    total = word(gain.incremental, money)
+        gain, scope = revenue.capped, f"{_up_to(revenue.capped, Unit.MONEY)}, "
+    total = word(gain.incremental, Unit.MONEY)
     about = f"{scope}about {total.figure.replace('-', '')} {'more' if gain.lean > 0 else 'less'}"
     if gain.lift is None:
         return f"{about} ({interval} {total.interval})"
@@ -28,11 +32,11 @@ def _baskets(change: float) -> str:
     return f"Converters spent {show(abs(change), Unit.SHARE)} {way} each in the treated arm"
 
 
-def revenue_finding(revenue: Revenue, interval: str, so_far: str, money: Unit) -> str | None:
+def revenue_finding(revenue: Revenue, interval: str, so_far: str) -> str | None:
     """Open the verdict, where conversions are inconclusive and revenue is not."""
     if revenue.direction:
         did = "raised" if revenue.direction > 0 else "lowered"
-        change = _change(revenue, interval, money)
+        change = _change(revenue, interval)
         return (
             f"The campaign {did} revenue{so_far}: {change}, with no clear change in how many "
             "people converted"
@@ -45,9 +49,9 @@ def revenue_finding(revenue: Revenue, interval: str, so_far: str, money: Unit) -
     return None
 
 
-def revenue_condition(revenue: Revenue, direction: int, interval: str, money: Unit) -> str | None:
+def revenue_condition(revenue: Revenue, direction: int, interval: str) -> str | None:
     """Follow a verdict on conversions, whose sign is `direction`, with what it leaves out."""
-    ends = f"{interval} {word(revenue.incremental, money).interval}"
+    ends = f"{interval} {word(revenue.incremental, Unit.MONEY).interval}"
     leans = f"revenue leans {'up' if revenue.lean > 0 else 'down'} ({ends})"
     if not (direction or revenue.direction or revenue.per_converter_change):
         if not revenue.lean:
@@ -55,20 +59,20 @@ def revenue_condition(revenue: Revenue, direction: int, interval: str, money: Un
         return f"That is for conversions: {leans}."
     if direction * revenue.direction < 0:
         did = "rose" if revenue.direction > 0 else "fell"
-        return f"Yet revenue {did}: {_change(revenue, interval, money)}."
+        return f"Yet revenue {did}: {_change(revenue, interval)}."
     if not revenue.direction and direction * (change := revenue.per_converter_change or 0) < 0:
         return f"{_baskets(change)}, so revenue may not have followed."
     return f"Yet {leans}." if direction * revenue.lean < 0 else None
 
 
-def revenue_section(revenue: Revenue, money: Unit = Unit.MONEY) -> Section:
+def revenue_section(result: Figures, revenue: Revenue, money: Unit) -> Section:
     rows = [
-        Row("revenue.incremental", "Extra revenue", revenue.incremental, money),
-        Row("revenue.effect", "Extra revenue per treated user", revenue.effect, money),
-        Row(
+        row(result, "revenue.incremental", "Extra revenue", money),
+        row(result, "revenue.effect", "Extra revenue per treated user", money),
+        row(
+            result,
             "revenue.lift",
             "Lift in revenue",
-            revenue.lift,
             Unit.LIFT,
             "" if revenue.lift else "the control has too little revenue to compare with",
         ),
@@ -77,14 +81,8 @@ def revenue_section(revenue: Revenue, money: Unit = Unit.MONEY) -> Section:
     if capped := revenue.capped:
         up_to = _up_to(capped, money)
         rows += [
-            Row(
-                "revenue.capped.incremental",
-                "Extra capped revenue",
-                capped.incremental,
-                money,
-                up_to,
-            ),
-            Row("revenue.capped.lift", "Lift in capped revenue", capped.lift, Unit.LIFT, up_to),
+            row(result, "revenue.capped.incremental", "Extra capped revenue", money, up_to),
+            row(result, "revenue.capped.lift", "Lift in capped revenue", Unit.LIFT, up_to),
         ]
         notes.append(
             "A few large customers make revenue noisy. Capped revenue is steadier, but leaves out "

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from clicklift.data.checks import Check
 from clicklift.lift.describe.revenue import revenue_condition, revenue_finding
 from clicklift.lift.figures import Figures
 from clicklift.lift.parts.effect import Look, Scope, SplitDoubt
@@ -40,7 +39,7 @@ def _finding(result: Figures) -> str:
     extra, lift = word(campaign.incremental_converters, Unit.COUNT), word(campaign.lift, Unit.LIFT)
     if not result.has_conversions:
         return "No conversions yet, so the test says nothing about the campaign"
-    of_revenue = revenue and revenue_finding(revenue, interval, so_far, Unit.MONEY)
+    of_revenue = revenue and revenue_finding(revenue, interval, so_far)
     if of_revenue and not campaign.direction:
         return of_revenue
     # With very unequal arms, the prior alone can favour an arm in which no one converted.
@@ -147,7 +146,7 @@ def conditions(result: Figures) -> Iterator[str]:
             "Do not act on it yet: with one converter more or less in the smaller arm, the test "
             "would be inconclusive."
         )
-    if revenue and (said := revenue_condition(revenue, direction, _interval(result), Unit.MONEY)):
+    if revenue and (said := revenue_condition(revenue, direction, _interval(result))):
         yield said
     if result.scope:
         yield _scope(result.scope)
@@ -166,10 +165,6 @@ def conditions(result: Figures) -> Iterator[str]:
             else "An ad that only changed when people buy would look the same, so wait for "
             "finished windows (--window) before you act."
         )
-
-
-def grave_failures(result: Figures) -> list[Check]:
-    return result.failures
 
 
 def verdict(result: Figures) -> str:
