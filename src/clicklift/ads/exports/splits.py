@@ -22,9 +22,9 @@ from clicklift.errors import InputError
 from clicklift.parse.headers import fold, listed, quoted
 
 _SAMPLE = 1_000  # ties
-_BY_CHANCE = 0.05  # the share of ties in which an ordinary breakdown may differ
+_BY_CHANCE = 0.05  # the share of tied impressions in which an ordinary breakdown may differ
 _STRAY = 0.1  # the share of conversions that may come late, under a setting that was changed
-_FEW = 10  # impressions or rows, which can agree by chance
+_FEW = 10  # impressions, which can agree by chance
 
 
 class Split(NamedTuple):
@@ -60,13 +60,13 @@ def _repeating(grid: Grid, breakdowns: list[int], keys: Ints, figures: Floats) -
     distinct = first[np.unique(figures[1, first], return_index=True)[1]]
     if digits_of((100 * agreeing[:, distinct]).round()) < BEYOND_CHANCE:
         return None
-    pairs = list(zip(first[:_SAMPLE].tolist(), second[:_SAMPLE].tolist(), strict=True))
-    return [
-        one
-        for one in breakdowns
-        if sum(grid.columns[one][a] != grid.columns[one][b] for a, b in pairs)
-        > _BY_CHANCE * len(pairs)
-    ]
+    first, second = first[:_SAMPLE], second[:_SAMPLE]
+    shares = figures[1, first] / figures[1, first].sum()
+
+    def differing(cells: list[str]) -> float:
+        return float(shares @ [cells[a] != cells[b] for a, b in zip(first, second, strict=True)])
+
+    return [one for one in breakdowns if differing(grid.columns[one]) > _BY_CHANCE]
 
 
 def find_split(grid: Grid, columns: Columns, keys: Ints, figures: Floats) -> Split:
