@@ -104,39 +104,6 @@ def assert_no_ids(recorder, rows, *columns):
     assert not [row[c] for row in rows for c in columns if str(row[c]).lower() in returned]
 
 
-def test_no_id_leaves_logs(warehouse):
-    """Each of a few users has many rows, so that their ids are as common as any word."""
-    people = users(30)
-    shown = [
-        {"subscriber": row["user_id"], "timestamp": row["entry_day"] + dt.timedelta(minutes=n)}
-        | {name: row[name] for name in ("arm", "email", "member_no")}
-        | {"session": f"{row['member_no']:x}"}
-        for row in people
-        for n in range(6)
-    ]
-    orders = [
-        {name: row[name] for name in ("subscriber", "timestamp", "email")} | {"value": 2.5}
-        for row in shown[1::12]
-    ]
-    traits = [{"subscriber": row["user_id"], "plan": "basic"} for row in people]
-    recorder = Recorder(warehouse.connection)
-    counts = cl.read_events(
-        impressions=warehouse.load("shown", shown),
-        conversions=f"SELECT * FROM {warehouse.load('orders', orders)} -- all of them",
-        attributes=warehouse.load("traits", traits),
-        by="plan",
-        user_id="subscriber",
-        database=recorder,
-        dialect=warehouse.dialect,
-    )
-    assert (counts.totals.users, counts.control_converters + counts.treatment_converters) == (
-        30,
-        15,
-    )
-    assert_no_ids(recorder, shown, "subscriber", "email", "member_no", "session")
-    assert {sql.split()[0] for sql in recorder.asked} <= {"SELECT", "WITH", "DESCRIBE"}
-
-
 def test_a_table_of_groups_with_decimals_and_odd_names(warehouse):
     name = 'it\'s \\ "a"; --' if warehouse.dialect != "bigquery" else "a b-c %"
     groups = [

@@ -2,9 +2,8 @@
 
 import pytest
 
-import clicklift as cl
-from clicklift.engines.connect import connect, engine_for
-from clicklift.reduce.rehearsal import rehearse_logs, rehearse_users
+from clicklift.engines.connect import connect
+from tests.warehouses.test_rehearsal import rehearse_all
 
 pytestmark = pytest.mark.spark
 
@@ -30,8 +29,4 @@ class SparkConnection:
 
 def test_spark_gives_the_known_answers():
     with connect("spark") as spark:
-        options = {"database": SparkConnection(spark.session), "dialect": "databricks"}
-        for rehearse, read in (rehearse_users, cl.read_users), (rehearse_logs, cl.read_events):
-            with engine_for(options, []) as engine:
-                rehearse(engine, read)
-                assert engine.rehearsed
+        rehearse_all(database=SparkConnection(spark.session), dialect="databricks")

@@ -1,20 +1,28 @@
+from functools import partial
+
 import pytest
 
 import clicklift as cl
-from clicklift.engines.connect import engine_for
 from clicklift.engines.warehouses import spellings
-from clicklift.reduce.rehearsal import rehearse_logs, rehearse_users
+from clicklift.geo.reading import read_cells
+from clicklift.reduce.rehearsal import rehearse_logs, rehearse_regions, rehearse_users
+from clicklift.reduce.warehouses import started
 from tests.warehouses.servers import Recorder
 
 pytestmark = pytest.mark.warehouse
 
 
+def rehearse_all(**options):
+    readers = {rehearse_users: cl.read_users, rehearse_logs: cl.read_events}
+    for rehearse, read in (readers | {rehearse_regions: read_cells}).items():
+        with started(options, [], partial(rehearse, read)):
+            pass
+
+
 def test_each_warehouse_gives_the_known_answers(warehouse):
-    options = {"database": warehouse.connection, "dialect": warehouse.dialect}
-    for rehearse, read in (rehearse_users, cl.read_users), (rehearse_logs, cl.read_events):
-        with engine_for(options, []) as engine:
-            rehearse(engine, read)
-            assert engine.rehearsed
+    recorder = Recorder(warehouse.connection)
+    rehearse_all(database=recorder, dialect=warehouse.dialect)
+    assert {12.5, 15.5} & set(recorder.returned)
 
 
 @pytest.mark.parametrize(

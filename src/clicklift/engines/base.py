@@ -1,7 +1,7 @@
 """What a reduction needs of an engine: a dialect, and the rows of a query."""
 
 from abc import abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
@@ -30,7 +30,7 @@ class Step(NamedTuple):
 
 class Engine(Dialect):
     remote = False  # a warehouse: each query may be billed, and no id may be fetched
-    id_names: Collection[str] = ()  # of the columns that the caller says hold ids
+    veil: Any = None  # of a warehouse: what may leave it, as `sources.veils.Veil`
 
     @abstractmethod
     def fetch(self, sql: str, steps: Sequence[Step] = ()) -> Fetched:

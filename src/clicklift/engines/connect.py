@@ -93,7 +93,5 @@ def engine_for(options: Mapping[str, Any], sources: Sequence[Any]) -> Iterator[E
     import_extra("sqlglot", extra="sql")
     from clicklift.engines.warehouses.engine import Warehouse
 
-    given = [options.get(name) or () for name in ("user_id", "unit")]
-    ids = [name for names in given for name in ([names] if isinstance(names, str) else names)]
     with ExitStack() as exits:
-        yield Warehouse(options["database"], options.get("dialect"), ids, exits)
+        yield Warehouse(options["database"], options.get("dialect"), exits)

@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import partial
 
 from clicklift.data.options import Source
-from clicklift.engines.connect import engine_for
 from clicklift.geo.cells import Cells
 from clicklift.geo.columns import WideForm, find_form, header_test
 from clicklift.geo.long_form import read_long
@@ -14,12 +13,14 @@ from clicklift.geo.wide_form import read_wide
 from clicklift.reduce.filters import column_names, conditions, kept_rows
 from clicklift.reduce.orders.feed import first_rows
 from clicklift.reduce.orders.values import currencies_among
+from clicklift.reduce.rehearsal import rehearse_regions
+from clicklift.reduce.warehouses import started
 from clicklift.sources.opening import open_table
 from clicklift.sources.tables import with_second_look
 
 
 def read_cells(source: Source, options: PanelOptions) -> Cells:
-    with engine_for(options, [source]) as engine:
+    with started(options, [source], partial(rehearse_regions, read_cells)) as engine:
         table = open_table(
             engine, source, header_test(options), "regions_table", sheet=options.get("sheet")
         ).without_blank_rows()
@@ -32,6 +33,7 @@ def read_cells(source: Source, options: PanelOptions) -> Cells:
         )
         form = find_form(table, options)
         if not isinstance(form, WideForm):
+            table.require_labels(filter(None, [form.region, form.arm]))
             table = kept_rows(table, first_rows(table, form.outcome))
             return with_second_look(partial(read_long, table, form, options))
         if column := table.find("the currency", ("currency", "currency code")):

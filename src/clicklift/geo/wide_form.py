@@ -27,6 +27,8 @@ from clicklift.sources.tables import Table
 
 def read_wide(table: Table, form: WideForm, options: PanelOptions) -> Cells:
     clock = clock_of(options)
+    if table.engine.remote:
+        _require_totals(table, form)
     texts = ", ".join(f"coalesce({one.text}, '') AS v{at}" for at, one in enumerate(form.others))
     keys, *columns = table.engine.fetch(
         f"SELECT {date_text(table, form.key, clock)} AS k, {texts} FROM {table.sql} "
@@ -70,6 +72,17 @@ def read_wide(table: Table, form: WideForm, options: PanelOptions) -> Cells:
         has_currency=shows_currency(cells[: len(keys)]),
         date_column=form.key.name if form.by_date else "",
     )
+
+
+def _require_totals(table: Table, form: WideForm) -> None:
+    """Every cell is about to leave the warehouse, so its rows must not be users or orders."""
+    table.refuse_ids([form.key, *form.others])
+    repeats = f"SELECT count(*) - count(DISTINCT {form.key.text}) AS n FROM {table.sql}"
+    if table.engine.rows(repeats) != [(0,)]:
+        raise InputError(
+            f"{table.name} has several rows for one {quoted(form.key.name)}. Name its columns with "
+            f"--region and --outcome, or add them up in a SELECT. It has {listed(table.header)}."
+        )
 
 
 def _is_remarks(cells: Texts) -> bool:

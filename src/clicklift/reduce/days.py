@@ -16,7 +16,7 @@ _LONGEST_TEST = 1_000  # days. Numbers that lie further apart are ids or postcod
 
 def are_times(least: str, greatest: str) -> bool:
     """Tell dates and times from other values, by the two ends of a column."""
-    ends = least.strip(), greatest.strip()
+    ends = [end.strip().replace("#", "1") for end in (least, greatest)]  # a warehouse masks digits
     if any(map(_NO_TIME.fullmatch, ends)):
         return False
     if all(dates.spelling_of(end, any_clock=True) for end in ends):
@@ -34,7 +34,7 @@ def as_day(table: Table, column: Column) -> Column:
     if column.kind in _TIMES:
         day = engine.quotient(engine.micros(column.sql, column.kind), DAY)
         return column._replace(sql=f"(DATE '1970-01-01' + CAST({day} AS INT))", kind=Kind.DATE)
-    texts = sorted(text.strip() for (text,) in table.head().distinct([column], 100))
+    texts = sorted(text.strip() for (text,) in table.glance().distinct([column], 100))
     texts = [text for text in texts if not is_null(text)]
     if not texts or not are_times(texts[0], texts[-1]):
         return column

@@ -4,18 +4,22 @@ import glob
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from clicklift.data.counts import Counts
 from clicklift.engines.columns import Column
-from clicklift.engines.connect import engine_for
 from clicklift.engines.duck import Duck
 from clicklift.errors import InputError
 from clicklift.reduce.arms import as_texts, label_key
 from clicklift.reduce.filters import experiment_column
 from clicklift.reduce.logs.options import LOG_NAMES
+from clicklift.reduce.logs.read import read_events
 from clicklift.reduce.read import read_counts
+from clicklift.reduce.rehearsal import rehearse_logs, rehearse_users
 from clicklift.reduce.users.form import header_test
+from clicklift.reduce.users.read import read_users
+from clicklift.reduce.warehouses import started
 from clicklift.sources.ids import ID_NAMES
 from clicklift.sources.opening import open_table
 from clicklift.sources.tables import Table, has_columns
@@ -81,7 +85,10 @@ def read_each(source: Any, options: Mapping[str, Any]) -> Iterator[tuple[str, Co
     sources = {_USERS: source} | {name: options.get(name) for name in (*LOG_NAMES, "attributes")}
     sources = {name: one for name, one in sources.items() if one is not None}
     has_ids = has_columns([*as_texts(options.get("user_id")), *ID_NAMES, "id"])
-    with engine_for(options, list(sources.values())) as engine:
+    rehearse = partial(rehearse_logs, read_events)
+    if _USERS in sources:
+        rehearse = partial(rehearse_users, read_users)
+    with started(options, list(sources.values()), rehearse) as engine:
         split, shared = dict[str, _Tests](), dict[str, Table]()
         first = next(key for key in (*_ENTRIES, *sources) if key in sources)
         for key, one in sources.items():

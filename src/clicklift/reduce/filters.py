@@ -5,7 +5,7 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import replace
+from contextlib import suppress
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
@@ -15,7 +15,8 @@ from clicklift.errors import InputError, did_you_mean
 from clicklift.parse.headers import fold, listed, quoted
 from clicklift.parse.words import NO, NULLS, YES
 from clicklift.reduce.arms import ARM_NAMES, as_texts, label_key
-from clicklift.reduce.privacy import FEWEST_SHOWN, may_be_personal
+from clicklift.reduce.privacy import may_be_personal
+from clicklift.sources.looks import FEWEST_SHOWN
 from clicklift.sources.tables import Table
 
 EXPERIMENT_NAMES = (
@@ -140,7 +141,7 @@ def first_failed(tests: Sequence[Condition]) -> str:
 
 def kept_rows(table: Table, tests: Sequence[Condition]) -> Table:
     kept = " AND ".join(test.sql for test in tests)
-    return replace(table, sql=f"(SELECT * FROM {table.sql} WHERE {kept})") if tests else table
+    return table.where(kept, [test.column for test in tests]) if tests else table
 
 
 def _applied(
@@ -176,7 +177,7 @@ def _spellings(table: Table, column: Column, value: str) -> set[str]:
     key = label_key(value)
     keys = {key, value.lower(), normalize("NFD", value.lower())}
     if key in YES | NO:
-        seen = {label_key(text) for (text,) in table.head().distinct([column], _MOST_VALUES)}
+        seen = {label_key(text) for (text,) in table.glance().distinct([column], _MOST_VALUES)}
         if seen <= YES | NO | NULLS:  # elsewhere, `no` may be Norway
             keys |= YES if key in YES else NO
     for whole in [one for one in keys if re.fullmatch(r"-?\d+", one)]:
@@ -202,10 +203,11 @@ def _require_value(places: Sequence[tuple[Table, Column]], value: str, flag: str
     """A value that no row has is most likely mistyped. The search ends at the first that does."""
     for table, column in places:
         test = _any_of(table, column, [value])
-        if table.engine.rows(f"SELECT 1 AS found FROM {table.sql} WHERE {test} LIMIT 1"):
+        if table.has_row(test, [column]):
             return
-    table, column = places[0]
-    rows = table.distinct([column], _MOST_VALUES)
+    (table, column), rows = places[0], {}
+    with suppress(InputError):  # a warehouse withholds ids
+        rows = table.distinct([column], _MOST_VALUES)
     few = len(rows) <= FEWEST_SHOWN
     names = sorted(text for (text,), count in rows.items() if few or count >= FEWEST_SHOWN)
     raise InputError(

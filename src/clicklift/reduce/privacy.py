@@ -10,8 +10,8 @@ from clicklift.data.audit import Audit
 from clicklift.data.counts import Counts
 from clicklift.parse.headers import fold
 from clicklift.sources.ids import ID_NAMES
+from clicklift.sources.looks import FEWEST_SHOWN
 
-FEWEST_SHOWN = 10  # users who must share a value before a result or a message names it
 POOLED = "(small segments)"
 _PERSONAL = re.compile(r".*(mail|phone|household|(user|first|last|full)name).*|name|ip(address)?")
 

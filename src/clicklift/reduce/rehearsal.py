@@ -53,6 +53,17 @@ _CONVERSIONS = [
 ]
 _LOGS_GIVE = {("control", "2026-10-31"): [1, 0, 0], ("treatment", "2026-11-01"): [2, 1, 15.5]}
 
+_SALES = [
+    ("region", "date", "revenue"),
+    (_ODD, _time("2026-11-01 03:59:59.999999Z"), 0.25),
+    (_ODD, _time("2026-11-01 04:00Z"), 12.5),
+    (_ODD, _time("2026-11-02 04:30Z"), 3.0),  # that day has 25 hours
+    ("b", _time("2026-10-31 12:00Z"), 7.0),
+    ("b", _time("2026-11-01 13:00Z"), 1.5),
+    ("b", _time("2026-11-01 14:00Z"), None),
+]
+_SALES_GIVE = {_ODD: [0.25, 15.5], "b": [7.0, 1.5]}
+
 
 def _constant(engine: Any, value: Any) -> str:
     if isinstance(value, dt.datetime):
@@ -91,36 +102,48 @@ def _figures(counts: Counts) -> dict[tuple[str, str], list[float]] | None:
     return found
 
 
-def _rehearse(engine: Any, reduce: Callable[[], Counts], answer: object, rule: str) -> None:
-    if not engine.remote or engine.rehearsed:
-        return
-    engine.rehearsed, id_names, engine.id_names = True, engine.id_names, ()
+def _rehearse(engine: Any, gives_the_answer: Callable[[], bool]) -> None:
     lead = f"On a few rows whose answer is known, {engine.spelling.title}"
     fix = "Check --dialect, or export them as Parquet."
     try:
-        counts = reduce()
+        is_right = gives_the_answer()
     except ClickliftError as error:
         raise ClickliftError(f"{lead} failed. {error} {fix}") from None
-    engine.id_names = id_names
-    if _figures(counts) != answer or not counts.audit or counts.audit.total(rule) != 1:
+    if not is_right:
         raise ClickliftError(f"{lead} gave another, so its counts cannot be trusted. {fix}")
 
 
-def rehearse_users(engine: Engine, read_users: Callable[..., Counts]) -> None:
-    def reduce() -> Counts:
-        return read_users(_table(engine, _USERS), by="device", where="device!=BOT")
-
-    _rehearse(engine, reduce, _USERS_GIVE, "repeated_ids")
+def _agree(counts: Counts, answer: object, rule: str) -> bool:
+    return _figures(counts) == answer and counts.audit is not None and counts.audit.total(rule) == 1
 
 
-def rehearse_logs(engine: Engine, read_events: Callable[..., Counts]) -> None:
-    def reduce() -> Counts:
-        return read_events(
+def rehearse_users(read_users: Callable[..., Counts], engine: Engine) -> None:
+    def is_right() -> bool:
+        counts = read_users(_table(engine, _USERS), by="device", where="device!=BOT")
+        return _agree(counts, _USERS_GIVE, "repeated_ids")
+
+    _rehearse(engine, is_right)
+
+
+def rehearse_logs(read_events: Callable[..., Counts], engine: Engine) -> None:
+    def is_right() -> bool:
+        counts = read_events(
             impressions=_table(engine, _IMPRESSIONS),
             conversions=_table(engine, _CONVERSIONS),
             by="device",
             window="1d",
             timezone=_ZONE,
         )
+        return _agree(counts, _LOGS_GIVE, "both_arms")
 
-    _rehearse(engine, reduce, _LOGS_GIVE, "both_arms")
+    _rehearse(engine, is_right)
+
+
+def rehearse_regions(read_cells: Callable[[Any, Any], Any], engine: Engine) -> None:
+    def is_right() -> bool:
+        cells = read_cells(_table(engine, _SALES), {"timezone": _ZONE})
+        days = list(map(str, cells.dates))
+        sums = dict(zip(cells.regions, cells.outcomes.T.tolist(), strict=True))
+        return days == ["2026-10-31", "2026-11-01"] and sums == _SALES_GIVE
+
+    _rehearse(engine, is_right)

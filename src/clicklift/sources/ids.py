@@ -108,8 +108,9 @@ def ids(table: Table, column: Column, *, trim: bool) -> Ids:
         inexact = f"abs({number}) >= {column.exact_below} OR {number} <> floor({number})"
         table.refuse_any(column, inexact, _LOST_DIGITS)
         return Ids(f"CAST({number} AS BIGINT)", True)
-    odd = f"SELECT 1 AS odd FROM {table.head().sql} WHERE {untidy(table.engine, column.text)}"
-    if not (trim or table.engine.rows(f"{odd} LIMIT 1")):
+    first = table.glance()
+    odd = f"SELECT 1 AS odd FROM {first.sql} WHERE {untidy(first.engine, column.text)}"
+    if not (trim or first.engine.rows(f"{odd} LIMIT 1")):
         return Ids(column.text, False)
     refuse_rounded(table, column)
     return Ids(_tidied(table.engine, column.text), False)

@@ -1,6 +1,5 @@
 """The one way in. Any source opens as a table in an engine, or as rows in memory."""
 
-import re
 import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
@@ -26,11 +25,10 @@ from clicklift.sources.scanning import check, scannable
 from clicklift.sources.tables import Table
 from clicklift.sources.text import TextFile
 from clicklift.sources.union import folder_keys, union_view
+from clicklift.sources.warehouses import warehouse_table
 from clicklift.sources.workbook import read_workbook
 
 MAX_PARQUET_ROWS = 5_000_000  # in memory
-
-_FILE = re.compile(r"\S+\.(csv|tsv|gz|parquet|xlsx|jsonl)|\S*/\S*", re.IGNORECASE)
 
 DefaultHeader = Callable[[list[str]], list[str] | None]
 
@@ -52,7 +50,7 @@ def open_table(
     if isinstance(source, Table):
         return source
     if not isinstance(engine, LocalEngine):
-        return _warehouse_table(engine, source, view)
+        return warehouse_table(engine, source, view)
     names = named_paths(source)
     if names is None:
         return _frame_table(engine, source, view)
@@ -85,19 +83,6 @@ def _frame_table(engine: LocalEngine, source: Any, view: str) -> Table:
     if isinstance(source, Mapping):
         return _text_table(engine, view, name, [frame_rows(name, source)], saved=False)
     return _typed_table(engine, view, name, [engine.scan_frame(source)])
-
-
-def _warehouse_table(warehouse: Any, source: Any, view: str) -> Table:
-    part = view.removesuffix("_table")
-    text, *more = source if isinstance(source, list | tuple) and source else [source]
-    if more or not isinstance(text, str) or not text.strip() or _FILE.fullmatch(text):
-        raise InputError(
-            f"With --database, give the {part} table as one table's name, or as one SELECT in "
-            "quotes. Files and frames cannot be mixed with a warehouse's tables."
-        )
-    name = f"the {part} query" if warehouse.is_query(text) else text.strip()
-    sql, columns = warehouse.open(text, view, name)
-    return Table(engine=warehouse, name=name, sql=sql, columns=columns, locate=lambda *_: None)
 
 
 def open_rows(source: Any, is_header: IsHeader, sheet: str | None = None) -> Iterator[Rows]:

@@ -11,7 +11,6 @@ from clicklift.engines.columns import Column
 from clicklift.errors import InputError
 from clicklift.parse.headers import find_column, fold, only_one, quoted
 from clicklift.parse.layout import IsHeader
-from clicklift.sources.veils import is_hidden, sampled, shown
 
 HEAD_ROWS = 50_000
 MOST_SHAPES = 400
@@ -78,6 +77,21 @@ class Table:
     def head(self) -> Self:
         return replace(self, sql=f"(SELECT * FROM {self.sql} LIMIT {HEAD_ROWS})", partial=True)
 
+    def glance(self) -> "Table":
+        """Return the first rows, to see how each column's values are written.
+
+        A warehouse's are stand-ins of the same shapes, in an engine on this machine.
+        """
+        return self.head()
+
+    def where(self, condition: str, columns: Sequence[Column]) -> Self:
+        """Return the rows that meet a condition, which reads these columns."""
+        return replace(self, sql=f"(SELECT * FROM {self.sql} WHERE {condition})")
+
+    def has_row(self, condition: str, columns: Sequence[Column]) -> bool:
+        """The search ends at the first row that meets the condition."""
+        return bool(self.engine.rows(f"SELECT 1 AS one FROM {self.sql} WHERE {condition} LIMIT 1"))
+
     def without_blank_rows(self) -> Self:
         # The comparison settles most rows, and is much quicker than trim.
         filled = " OR ".join(f"{c.text} >= '!' OR trim({c.text}) <> ''" for c in self.columns)
@@ -96,35 +110,34 @@ class Table:
     def distinct(self, columns: Sequence[Column], most: int) -> dict[tuple[str, ...], int]:
         """Count the rows of each combination of values. Over `most` are cut off at `most` + 1."""
         keys = ", ".join(dict.fromkeys(column.sql for column in columns))
-        texts = ", ".join(f"{self._shown(c)} AS v{i}" for i, c in enumerate(columns))
+        texts = ", ".join(f"coalesce({c.text}, '') AS v{i}" for i, c in enumerate(columns))
         found = self.engine.rows(
             f"SELECT {texts}, count(*) AS n FROM {self.sql} GROUP BY {keys} LIMIT {most + 1}"
         )
         return {tuple(row[:-1]): row[-1] for row in found}
 
     def sample(self, rows: int) -> Fetched:
-        """Return each column's texts in the first rows. A warehouse masks any that may be ids."""
+        """Return each column's texts in the first rows. A warehouse gives stand-ins for most."""
         texts = ", ".join(f"coalesce({c.text}, '') AS v{n}" for n, c in enumerate(self.columns))
-        first = f"SELECT {texts} FROM {self.sql} LIMIT {rows}"
-        return self.engine.fetch(sampled(self.engine, self.columns, first))
+        return self.engine.fetch(f"SELECT {texts} FROM {self.sql} LIMIT {rows}")
 
-    def _shown(self, column: Column) -> str:
-        return f"coalesce({shown(self.engine, column)}, '')"
+    def shown(self, text: str) -> str:
+        """Return SQL for a text as it may be fetched. A warehouse masks it."""
+        return text
 
     def refuse_ids(self, columns: Iterable[Column]) -> None:
-        """Refuse to group by a column whose values may not be fetched."""
-        for column in (column for column in columns if is_hidden(self.engine, column)):
-            raise InputError(
-                f"{self.name}: {quoted(column.name)} names people, and no id leaves the warehouse. "
-                "Choose another column, or if it is no id, rename it in a SELECT."
-            )
+        """On a warehouse, refuse columns whose names say that they hold ids."""
+
+    def require_labels(self, columns: Iterable[Column]) -> None:
+        """On a warehouse, make sure that these columns hold no ids, before a query fetches them."""
 
     def spellings(self, column: Column) -> list[str]:
         """Return the least and the greatest value of each shape that the column's texts have."""
-        text = self._shown(column)
+        text = f"coalesce({column.text}, '')"
         found = self.engine.rows(
-            f"SELECT min({text}) AS least, max({text}) AS greatest FROM {self.sql} "
-            f"GROUP BY {shape_sql(text)} ORDER BY count(*), 1 LIMIT {MOST_SHAPES}"
+            f"SELECT {self.shown('low')} AS least, {self.shown('high')} AS greatest FROM ("
+            f"SELECT min({text}) AS low, max({text}) AS high FROM {self.sql} "
+            f"GROUP BY {shape_sql(text)} ORDER BY count(*), 1 LIMIT {MOST_SHAPES}) AS ends"
         )
         return sorted({text for pair in found for text in pair})
 
@@ -139,9 +152,8 @@ class Table:
 
     def refuse_any(self, column: Column, condition: str, fix: str) -> None:
         """Refuse the column's value in a row that meets a condition, if one does."""
-        for (text,) in self.engine.rows(
-            f"SELECT {self._shown(column)} AS v FROM {self.sql} WHERE {condition} LIMIT 1"
-        ):
+        bad = f"SELECT coalesce({column.text}, '') AS v FROM {self.sql} WHERE {condition} LIMIT 1"
+        for (text,) in self.engine.rows(f"SELECT {self.shown('v')} AS shown FROM ({bad}) AS bad"):
             raise self.refusal(column, text, fix)
 
 

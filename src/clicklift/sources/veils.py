@@ -1,91 +1,122 @@
-"""No id may leave a warehouse, so whatever might be one is masked there before it is fetched."""
+"""No id may leave a warehouse, so what may be one is masked there, before it is fetched.
+
+Of any column, only times and words that clicklift already knows leave as they are. A column of
+labels, such as arms or segments, leaves whole if users share its values.
+"""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
 from clicklift.engines.base import Engine
 from clicklift.engines.columns import Column, Kind
 from clicklift.parse.headers import fold
-from clicklift.parse.words import NO, NULLS
+from clicklift.parse.words import NO, NULLS, YES
 
 _PERSON = re.compile(
     r"id|(user|anonymous|pseudo|cookie|customer|visitor|client|device)+id|uid|user|cookie"
     r"|phone(number)?|(user|first|last|full)name|ip(address)?"
 )
 _ADDRESS = re.compile(r"(?!is|has).*(email(address|hash)?|phone(number)?)")
-_KEY = re.compile(r".*(id|key|token|hash|no|number)")
-_WORDS = r"[^0-9@]*([0-9][^0-9@]*){0,3}"
 _CLOCK = r"\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([aApP][mM]|Z|UTC|[-+][0-9:]{2,5})?"
+_YEAR, _MONTH = r"(19|20)\d\d", "([Jj]an|[Ff]eb|[Mm]a[ry]|[Aa]pr|[Jj]u[nl]|[Aa]ug|[Ss]ep|[Oo]ct"
+_MONTH += "|[Nn]ov|[Dd]ec)[a-z]{0,6}"
 _DATE = (
-    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](\d\d?|[A-Za-z]+)[-/. ]\d\d(\d\d)?"
-    r"|[A-Za-z]+ \d\d?, \d{4})([T ,].*)?"
+    rf"{_YEAR}[-/.][01]?\d[-/.][0-3]?\d|[0-3]?\d[-/. ]([0-3]?\d|{_MONTH})[-/. ]{_YEAR}"
+    rf"|{_MONTH} [0-3]?\d, {_YEAR}"
 )
+_TIME = f"{_CLOCK}|({_DATE})([T ,]+{_CLOCK})?"
 _NUMBERED_TIME = r"(20\d{6}(\d{6})?|[45]\d{4}|1\d{9}(\d{3}){0,3})([.]\d+)?"
-_MOST_WORDS = 50
+_SIGNS = "([-+() ./:,'’\u00a0\u202f$€£¥₹₩₺₽%]|−)*"
+_UNIT = "([A-Z]{3}|kr|zł|Kč|Ft|Fr|lei|Rs|Rp|R|US|CA|AU|NZ)[.]?"
+_AMOUNT = rf"{_SIGNS}({_UNIT}[$ ])?({_SIGNS}\d)+{_SIGNS}( {_UNIT})?"
+_ACCENTS = {"a": "á|à|â|ã|ä", "e": "é|è|ê", "i": "í|ì", "o": "ó|ò|ô|ö", "u": "ú|ù|ü", "c": "ç"}
+_LONGEST_SHAPE = 100
 
 
-def is_hidden(engine: Engine, column: Column) -> bool:
-    """Whether a column names people, in a place that they may not leave."""
-    name = fold(column.name)
-    if not engine.remote or column.kind is Kind.BOOLEAN:
-        return False
-    address = column.kind in (Kind.TEXT, Kind.OTHER) and _ADDRESS.fullmatch(name)
-    return bool(name in map(fold, engine.id_names) or _PERSON.fullmatch(name) or address)
+def masked(engine: Engine, text: str) -> str:
+    """Return SQL for a text's shape, as `aaaa@aaaa.aaa` or `$##.##`, unless it is a time.
+
+    A number that may be a time keeps three digits, which say the season.
+    """
+    digits = engine.substitute(text, "[0-9]", "#")
+    letters = [engine.substitute(text, "[^-+@./: ]", letter) for letter in "aA"]
+    shapes = {
+        _TIME: text,
+        _NUMBERED_TIME: f"substr({text}, 1, 3) || substr({digits}, 4)",
+        r"\d([.]\d+)?[eE]\+?\d\d?": f"'1.#e+' || {engine.substitute(text, '^.*[^0-9]', '')}",
+        rf"{_SIGNS}0[.,]\d+{_SIGNS}": engine.substitute(digits, "#([.,]#)", r"0\1"),
+        _AMOUNT: digits,
+    }
+    cases = " ".join(f"WHEN {engine.matches(text, k)} THEN {sql}" for k, sql in shapes.items())
+    words = f"CASE WHEN {text} = lower({text}) THEN {letters[0]} ELSE {letters[1]} END"
+    return f"CASE {cases} ELSE substr({words}, 1, {_LONGEST_SHAPE}) END"
 
 
-def _masked(engine: Engine, text: str) -> str:
-    """`ana7@shop.com` becomes `xxx1@xxxx.xxx`, which still shows what kind of id it is."""
-    return engine.substitute(engine.substitute(text, "[0-9]", "1"), "[^-+1@.]", "x")
-
-
-def _is_nothing(engine: Engine, text: str, words: frozenset[str] = NULLS) -> str:
+def _is_among(engine: Engine, text: str, words: Collection[str]) -> str:
     return f"lower(trim({text})) IN ({', '.join(map(engine.literal, sorted(words)))})"
 
 
-def shown(engine: Engine, column: Column) -> str:
-    """Return SQL for the text of a column that plays a part, to be read or quoted."""
-    return _masked(engine, column.text) if is_hidden(engine, column) else column.text
+@dataclass(frozen=True, kw_only=True)
+class Veil:
+    """What may leave one warehouse. Names are folded."""
 
+    engine: Engine
+    local: Engine  # for questions that what has left can answer
+    words: str  # a pattern for the folded values by which columns are recognised
+    events: Collection[str]  # that the caller named
+    ids: Collection[str]  # the columns that the caller says hold ids
+    labels: re.Pattern[str]  # for the columns whose values are needed
+    counts: re.Pattern[str]  # for a column of how many users a row stands for
+    ignored: Collection[str]
 
-def glimpsed(engine: Engine, column: Column, text: str, values: str, suffix: str = "''") -> str:
-    """Return SQL for a text of any column at all, which has so many `values`.
+    def names_people(self, column: Column) -> bool:
+        name = fold(column.name)
+        address = column.kind in (Kind.TEXT, Kind.OTHER) and _ADDRESS.fullmatch(name)
+        named = name in self.ids or _PERSON.fullmatch(name) or address
+        return bool(named) and column.kind is not Kind.BOOLEAN
 
-    Only times, and the words of a column that has few, are given as they are.
-    """
-    if not engine.remote:
-        return text
-    plain = [_is_nothing(engine, text)]
-    if not is_hidden(engine, column):
-        words = ".{0,5}" if _KEY.fullmatch(fold(column.name)) else _WORDS
-        plain += [engine.matches(text, f"{_CLOCK}|{_DATE}")]
-        plain += [f"({values} <= {_MOST_WORDS} AND {engine.matches(text, words)})"]
-    return (
-        f"CASE WHEN {' OR '.join(plain)} THEN {text} ELSE {_masked(engine, text)} || {suffix} END"
-    )
+    def who(self, columns: Sequence[Column]) -> str | None:
+        """Return SQL for a row's user, if a column names one. Rows with none are one user."""
+        people = sorted(
+            filter(self.names_people, columns), key=lambda c: fold(c.name) not in self.ids
+        )
+        people = [c for c in people if fold(c.name) != "id"] or people  # it may be the row's
+        each = "".join(f"nullif({column.text}, ''), " for column in people)
+        return f"coalesce({each}'')" if people else None
 
+    def are_counts(self, columns: Sequence[Column]) -> bool:
+        """Whether these are the columns of a table whose rows are groups of users already."""
+        names = [fold(c.name) for c in columns if self.names_people(c)]
+        return set(names) <= {"id"} and any(self.counts.fullmatch(fold(c.name)) for c in columns)
 
-def sampled(engine: Engine, columns: Sequence[Column], texts: str) -> str:
-    """Take a query of the columns' texts, as v0, v1 and so on. Masked ones stay distinct."""
-    if not engine.remote:
-        return texts
-    ranks = ", ".join(f"dense_rank() OVER (ORDER BY v{n}) AS r{n}" for n in range(len(columns)))
-    each = ", ".join(
-        f"{glimpsed(engine, c, f'v{n}', f'max(r{n}) OVER ()', f'CAST(r{n} AS STRING)')} AS v{n}"
-        for n, c in enumerate(columns)
-    )
-    return f"SELECT {each} FROM (SELECT *, {ranks} FROM ({texts}) AS texts) AS ranked"
+    def is_word(self, text: str) -> str:
+        """Return SQL for whether a text is one that clicklift knew before it asked."""
+        engine = self.engine
+        folded = engine.substitute(f"lower({text})", "[-_ .:]", "")
+        for letter, accented in _ACCENTS.items():
+            folded = engine.substitute(folded, accented, letter)
+        listed = _is_among(engine, text, {*NULLS, *YES, *NO, "0.0", "1.0", *self.events})
+        return (
+            f"CASE WHEN {listed} THEN true WHEN {engine.matches(text, '[^0-9]{1,40}')} "
+            f"THEN {engine.matches(folded, self.words)} ELSE false END"
+        )
+
+    def shown(self, text: str, with_words: str) -> str:
+        """Return SQL for a text of any column, which keeps known words where `with_words`."""
+        return (
+            f"CASE WHEN {_is_among(self.engine, text, NULLS)} THEN {text} "
+            f"WHEN {with_words} AND {self.is_word(text)} THEN {text} "
+            f"ELSE {masked(self.engine, text)} END"
+        )
+
+    def is_time(self, text: str) -> str:
+        return self.engine.matches(text, _TIME)
 
 
 def if_time(engine: Engine, columns: Sequence[Column], place: str, text: str) -> str:
-    """Return SQL for a text of the column at `place`, or on a warehouse only if it is a time."""
-    if not engine.remote:
-        return text
-    keys = [
-        n for n, c in enumerate(columns) if is_hidden(engine, c) or _KEY.fullmatch(fold(c.name))
-    ]
-    is_number = f"{place} NOT IN ({', '.join(map(str, [-1, *keys]))})"
-    is_number += f" AND {engine.matches(text, _NUMBERED_TIME)}"
-    return f"CASE WHEN {engine.matches(text, _DATE)} OR {is_number} THEN {text} ELSE '' END"
+    """Return SQL for a text, or on a warehouse for its shape unless it is a time."""
+    return masked(engine, text) if engine.remote else text
 
 
 def told_apart(engine: Engine, text: str) -> str:
@@ -93,12 +124,12 @@ def told_apart(engine: Engine, text: str) -> str:
     if not engine.remote:
         return text
     number = f"'value ' || CAST(dense_rank() OVER (ORDER BY {text}) AS STRING)"
-    return f"CASE WHEN {_is_nothing(engine, text, NULLS | NO)} THEN {text} ELSE {number} END"
+    return f"CASE WHEN {_is_among(engine, text, NULLS | NO)} THEN {text} ELSE {number} END"
 
 
 def greatest_number(engine: Engine, number: str) -> str:
-    """Return SQL for the end of a band, or on a warehouse for a number in it that is no id."""
+    """Return SQL for the end of a band, or on a warehouse for a number near it that is no id."""
     if not engine.remote:
         return f"max({number})"
     mean = f"avg({number})"
-    return f"CASE WHEN abs({mean}) < 1e5 THEN {mean} ELSE floor({mean} / 100) * 100 + 0.5 END"
+    return f"CASE WHEN abs({mean}) < 100 THEN {mean} ELSE floor({mean} / 10) * 10 + 0.5 END"

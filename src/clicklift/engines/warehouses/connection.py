@@ -1,19 +1,17 @@
 """A DB-API connection: opened from a URL or lent by the caller, and left as it was found."""
 
 import os
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
-from threading import Thread
-from typing import Any, NamedTuple
+from typing import Any
 
 from clicklift.engines.progress import progress
-from clicklift.engines.warehouses.spellings import POSTGRES, SNOWFLAKE, SPELLINGS, Spelling
+from clicklift.engines.warehouses.cursors import Answer, answer_to, modules_of
+from clicklift.engines.warehouses.spellings import POSTGRES, SPELLINGS, Spelling
 from clicklift.errors import ClickliftError, InputError, did_you_mean, import_extra
 
 PASSWORD_VARIABLE = "CLICKLIFT_DATABASE_PASSWORD"
 
-_POLL_SECONDS, _CANCEL_SECONDS = 0.1, 10
 _URL_FIX = (
     "--database is not a URL such as postgresql://ana@host/shop. Write a password's @ as %40, or "
     f"put the password in {PASSWORD_VARIABLE}."
@@ -25,14 +23,9 @@ _POSTGRES_SETTINGS = {
     "jit": "off",  # compiling our query takes longer than running it
     "enable_nestloop": "off",  # it guesses that a step has three rows, where it has millions
 }
-_FOR_ONE_QUERY = "SELECT " + ", ".join(
+_UNTIL_ROLLBACK = "SELECT " + ", ".join(
     f"set_config('{name}', '{value}', true)" for name, value in _POSTGRES_SETTINGS.items()
 )
-
-
-class Answer(NamedTuple):
-    description: Sequence[Any]
-    rows: Sequence[Any]
 
 
 def spelling_named(name: str, flag: str = "--dialect") -> Spelling:
@@ -46,9 +39,8 @@ def spelling_named(name: str, flag: str = "--dialect") -> Spelling:
 
 
 def _spelling_of(connection: Any) -> Spelling:
-    modules = {part for kind in type(connection).__mro__ for part in kind.__module__.split(".")}
     for spelling in SPELLINGS:
-        if modules.intersection(spelling.names):
+        if modules_of(connection).intersection(spelling.names):
             return spelling
     known = ", ".join(spelling.names[0] for spelling in SPELLINGS)
     raise InputError(f"Say which SQL this connection speaks, with dialect= one of {known}.")
@@ -66,16 +58,17 @@ class Connection:
             database = self._engine(database, given)
         if hasattr(database, "cursor"):
             self.spelling, self._raw = given or _spelling_of(database), database
-            return
-        if not hasattr(database, "engine"):
+        elif hasattr(database, "engine"):
+            self.spelling = given or spelling_named(database.dialect.name, "The kind of --database")
+            if database.engine is database:
+                database = self.exits.enter_context(database.connect())
+            self._raw = database.connection.dbapi_connection
+        else:
             raise InputError(
                 f"database is a {type(database).__name__}. Give a URL, a SQLAlchemy engine or an "
                 "open DB-API connection."
             )
-        self.spelling = given or spelling_named(database.dialect.name, "The kind of --database")
-        if database.engine is database:
-            database = self.exits.enter_context(database.connect())
-        self._raw = database.connection.dbapi_connection
+        self.exits.enter_context(self._undone())
 
     def _engine(self, address: Any, given: Spelling | None) -> Any:
         sqlalchemy = import_extra("sqlalchemy", extra="sql")
@@ -110,7 +103,8 @@ class Connection:
     def _undone(self) -> Iterator[None]:
         """On PostgreSQL a SELECT opens a transaction, and a failed one spoils the caller's."""
         info = getattr(self._raw, "info", None)
-        status = getattr(info, "transaction_status", getattr(self._raw, "in_transaction", None))
+        own = getattr(self._raw, "in_transaction", getattr(self._raw, "_in_transaction", None))
+        status = getattr(info, "transaction_status", own)
         # Redshift has no savepoints.
         if status is None or (status and self.spelling is not POSTGRES):
             yield
@@ -122,7 +116,7 @@ class Connection:
                 cursor.execute(statement)
             try:
                 if self.spelling is POSTGRES:
-                    cursor.execute(_FOR_ONE_QUERY)
+                    cursor.execute(_UNTIL_ROLLBACK)
                 yield
             finally:
                 with suppress(Exception):  # the connection may be lost
@@ -132,40 +126,5 @@ class Connection:
                         self._raw.rollback()
 
     def run(self, sql: str) -> Answer:
-        """Run a query on another thread, so that this one is free to cancel it on Ctrl-C."""
-        outcome: list[Any] = []
-
-        def work() -> None:
-            try:
-                cursor.execute(sql)
-                rows = cursor.fetchall()
-                plain = [tuple(row.values() if isinstance(row, dict) else row) for row in rows]
-                outcome.append(Answer(cursor.description or (), plain))
-            except Exception as error:
-                outcome.append(error)
-
-        label = f"Reading on {self.spelling.title}"
-        with self._undone(), closing(self._raw.cursor()) as cursor, progress(label):
-            if self.spelling is SNOWFLAKE:  # its driver cancels by itself, on the main thread only
-                work()
-            else:
-                self._wait(Thread(target=work, daemon=True), cursor, outcome)
-        if isinstance(outcome[0], Exception):
-            raise outcome[0]
-        return outcome[0]
-
-    def _wait(self, worker: Thread, cursor: Any, outcome: Sequence[Any]) -> None:
-        try:
-            worker.start()
-            while not outcome:
-                worker.join(_POLL_SECONDS)
-        except KeyboardInterrupt:
-            for owner in (cursor, self._raw):
-                if hasattr(owner, "cancel"):
-                    # A request to cancel is lost if it arrives before the query.
-                    for _ in range(int(_CANCEL_SECONDS / _POLL_SECONDS)):
-                        if not outcome:
-                            with suppress(Exception):
-                                owner.cancel()
-                            time.sleep(_POLL_SECONDS)
-            raise
+        with progress(f"Reading on {self.spelling.title}"):
+            return answer_to(sql, self._raw)

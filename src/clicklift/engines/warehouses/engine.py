@@ -1,7 +1,7 @@
 """A warehouse as an engine. It makes nothing there: a source is written into each query."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from decimal import Decimal
 from typing import Any
@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from clicklift.engines.base import Engine, Fetched, Reuse, Step
 from clicklift.engines.columns import Column, Kind, columns_of
 from clicklift.engines.dialects import moment_text
-from clicklift.engines.warehouses.connection import Answer, Connection
+from clicklift.engines.warehouses.connection import Connection
+from clicklift.engines.warehouses.cursors import Answer
 from clicklift.engines.warehouses.messages import explained, not_connected
 from clicklift.engines.warehouses.spellings import POSTGRES, SNOWFLAKE
 from clicklift.engines.warehouses.translation import PREFIX, Translator
@@ -28,10 +29,7 @@ _SINGLE = re.compile("700|real|.*Float32.*")
 class Warehouse(Engine):
     remote = True
 
-    def __init__(
-        self, database: Any, dialect: str | None, id_names: Collection[str], exits: ExitStack
-    ) -> None:
-        self.id_names = id_names
+    def __init__(self, database: Any, dialect: str | None, exits: ExitStack) -> None:
         self._connection = Connection(exits)
         try:
             self._connection.open(database, dialect)
@@ -40,7 +38,6 @@ class Warehouse(Engine):
         except Exception as error:
             raise not_connected(error, self._connection.secrets) from None
         self.spelling = self._connection.spelling
-        self.rehearsed = False
         self._translator = Translator(self.spelling)
         self._sources: dict[str, str] = {}
         self._answers: dict[str, Fetched] = {}  # each query may be billed
@@ -49,7 +46,7 @@ class Warehouse(Engine):
         try:
             return self._connection.run(sql)
         except Exception as error:
-            raise explained(error, lead, self._connection.secrets) from None
+            raise explained(error, lead, sql, self._connection.secrets) from None
 
     def is_query(self, source: str) -> bool:
         return bool(_QUERY.match(source))

@@ -10,6 +10,10 @@ _NO_TABLE = (
     r"(relation|table|schema|dataset|database|object|catalog) .*(does not exist|not found)"
     r"|UNKNOWN_(TABLE|DATABASE)|TABLE_OR_VIEW_NOT_FOUND|not found: (table|dataset)|table not found"
 )
+_BAD_VALUE = re.compile(
+    "(?i)invalid|bad|cannot (parse|cast|convert)|not recognized|range|cast|pars"
+)
+_VALUE = re.compile(r"""(?<=: )[^:]*$|".*"|'.*'""")
 _CAUSES = {
     "READONLY|readonly mode": "Give the account readonly = 2, which lets a query carry settings.",
     "permission|privilege|access.denied|not authorized": "Ask for the right to SELECT from it.",
@@ -39,7 +43,10 @@ def not_connected(error: Exception, secrets: Sequence[str]) -> ClickliftError:
     return ClickliftError(f"Cannot connect to --database: {cause}. {fix}")
 
 
-def explained(error: Exception, lead: str, secrets: Sequence[str]) -> ClickliftError:
+def explained(error: Exception, lead: str, sql: str, secrets: Sequence[str]) -> ClickliftError:
+    """A server quotes the value that it cannot read, which may be an id. What we sent is none."""
     cause = _cause(error, secrets)
+    if _BAD_VALUE.search(cause):
+        cause = _VALUE.sub(lambda found: found[0] if found[0] in sql else "…", cause)
     fixes = [fix for sign, fix in _CAUSES.items() if re.search(sign, cause, re.IGNORECASE)]
     return ClickliftError(" ".join([f"{lead}: {cause}.", *fixes[:1]]))

@@ -10,7 +10,6 @@ from clicklift.data.counts import Counts
 from clicklift.data.options import check_keywords
 from clicklift.engines.base import Engine
 from clicklift.engines.columns import Column, Kind
-from clicklift.engines.connect import engine_for
 from clicklift.errors import InputError
 from clicklift.reduce.logs.audit import audit_of
 from clicklift.reduce.logs.codes import OTHER_ARM, Fate
@@ -27,6 +26,7 @@ from clicklift.reduce.merging import merged, require_few
 from clicklift.reduce.rehearsal import rehearse_logs
 from clicklift.reduce.survey.findings import survey
 from clicklift.reduce.survey.rows import Rows
+from clicklift.reduce.warehouses import started
 from clicklift.sources.ids import no_id
 from clicklift.sources.tables import Doubt, with_second_look
 
@@ -60,9 +60,9 @@ def read_events(**options: Unpack[LogOptions]) -> Counts:
     """
     check_keywords(options, LogOptions)
     sources, rules = log_sources(options), Rules.of(options)
-    with engine_for(options, [*sources.values(), options.get("attributes")]) as started:
-        rehearse_logs(started, read_events)
-        return _counts(started, plan_logs(started, sources, options), rules)
+    given = [*sources.values(), options.get("attributes")]
+    with started(options, given, partial(rehearse_logs, read_events)) as engine:
+        return _counts(engine, plan_logs(engine, sources, options), rules)
 
 
 def _counts(engine: Engine, plan: Plan, rules: Rules) -> Counts:

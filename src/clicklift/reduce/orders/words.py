@@ -95,6 +95,11 @@ CURRENCY = re.compile(rf"(?i)\s*({CURRENCIES})\s*")
 CURRENCY_NAME = re.compile(r".*currency.*|ccy|cur")
 # The name of a value that is in one currency, whatever the order was paid in.
 CONVERTED_VALUE_NAME = re.compile(rf"(?i)(^|[^a-z])({_CODES}|base|converted)($|[^a-z])")
+# Every folded value by which a column is recognised. A warehouse's sample shows no other.
+ANY_WORD = (
+    f"(order|purchase|product)?({'|'.join(_KINDS.values())}){_ENDING}"
+    f"|(wc)?({'|'.join(_STATUSES.values())})|lost|chargerefunded|{CURRENCIES.lower()}"
+)
 
 
 def _meaning(patterns: Mapping[str, str], around: str, text: str) -> str | None:

@@ -119,10 +119,11 @@ def refuse_unnamed_count(table: Table, form: Form, *, all_differ: bool) -> None:
     if "users" in form.columns or last.sql in used or form.id or form.unit or has_id(table):
         return
     if not all_differ and _PERHAPS_COUNT.fullmatch(fold(last.name)):
-        all_differ = set(table.head().distinct(others, MAX_CELLS).values()) == {1}
+        alike = f"GROUP BY {', '.join(column.sql for column in others)} HAVING count(*) > 1 LIMIT 1"
+        all_differ = not table.engine.rows(f"SELECT count(*) AS n FROM {table.head().sql} {alike}")
     if not all_differ:
         return
-    found = table.head().distinct([last], MAX_CELLS)
+    found = table.glance().distinct([last], MAX_CELLS)
     texts = {text.strip() for (text,) in found}
     counted = all(re.fullmatch(r"[1-9][\d,]*(\.0+)?", text) for text in texts)
     if counted and len(texts) > 1 and sum(found.values()) >= _FEWEST_GROUPS:

@@ -64,7 +64,8 @@ class Groups:
         keys |= {f"by{i}": column for i, column in enumerate(form.segments.values()) if column}
         keys |= {f"in{i}": column for i, column in enumerate(form.strata.values())}
         self.keys = keys = keys | dict(form.watched)
-        table.refuse_ids([*keys.values(), *form.columns.values()])
+        table.refuse_ids(form.columns.values())
+        table.require_labels(keys.values())
         if form.conditions:
             keys["dropped_by"] = Column("", first_failed(form.conditions), Kind.INTEGER)
         self.sql = group_query(table, keys, self.amounts, thorough=thorough)

@@ -22,7 +22,6 @@ from clicklift.reduce.orders.statuses import MOST_STATUSES, Standing, cancelling
 from clicklift.reduce.orders.values import currencies_among, currency_column, values
 from clicklift.reduce.samples import Sample, among, short_name
 from clicklift.sources.tables import Table
-from clicklift.sources.veils import glimpsed
 
 _MOST_READ = 30  # in a wider table, such columns are known by their names alone
 
@@ -51,7 +50,7 @@ def purchase_columns(
     named = [*feed.named(words.CANCELLED_NAME), *feed.named(words.PAID_NAME)]
     named += feed.named(words.REFUND_NAME)
     if read := list(dict.fromkeys([*named, *(texts if len(texts) <= _MOST_READ else ())])):
-        feed = feed._replace(sample={**feed.sample, **_ends(table, read, named)})
+        feed = feed._replace(sample={**feed.sample, **_ends(table.glance(), read, named)})
     tests = cancelling_columns(feed)
     statuses = [
         column
@@ -85,15 +84,14 @@ def _ends(table: Table, columns: Sequence[Column], named: Sequence[Column]) -> S
     """
 
     def end(column: Column, which: str) -> str:
-        text = f"coalesce({which}(nullif({column.text}, '')), '')"
-        return glimpsed(table.engine, column, text, f"count(DISTINCT {column.text})")
+        return f"coalesce({which}(nullif({column.text}, '')), '')"
 
     figures = ", ".join(
         f"count(DISTINCT {c.text}) AS n{i}, {end(c, 'min')} AS least{i}, "
         f"{end(c, 'max')} AS greatest{i}"
         for i, c in enumerate(columns)
     )
-    [row] = table.engine.rows(f"SELECT {figures} FROM {table.head().sql}")
+    [row] = table.engine.rows(f"SELECT {figures} FROM {table.sql}")
     return {
         column: {text for text in row[3 * i + 1 : 3 * i + 3] if not is_null(text)}
         for i, column in enumerate(columns)

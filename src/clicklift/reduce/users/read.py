@@ -9,13 +9,13 @@ from clicklift.data.audit import Audit
 from clicklift.data.counts import Counts
 from clicklift.data.options import Source, check_keywords
 from clicklift.engines.columns import Column, Kind
-from clicklift.engines.connect import engine_for
 from clicklift.reduce.attributes import Joined, with_attributes
 from clicklift.reduce.rehearsal import rehearse_users
 from clicklift.reduce.users.form import chosen_id, find_form, header_test
 from clicklift.reduce.users.options import TableOptions
 from clicklift.reduce.users.results import reduce_table
 from clicklift.reduce.users.tallies import unfolded
+from clicklift.reduce.warehouses import started
 from clicklift.sources.ids import ID_NAMES
 from clicklift.sources.opening import open_table
 from clicklift.sources.tables import with_second_look
@@ -46,8 +46,7 @@ def read_users(source: Source, **options: Unpack[TableOptions]) -> Counts:
     """
     check_keywords(options, TableOptions)
     attributes = options.get("attributes")
-    with engine_for(options, [source, attributes]) as engine:
-        rehearse_users(engine, read_users)
+    with started(options, [source, attributes], partial(rehearse_users, read_users)) as engine:
         table = open_table(
             engine, source, header_test(options), "user_table", sheet=options.get("sheet")
         )

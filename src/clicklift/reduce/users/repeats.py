@@ -80,9 +80,10 @@ def _surely_differ(table: Table, column: Column) -> bool:
     if column.kind in (Kind.INTEGER, Kind.FLOAT):
         key, odd = ids(table, column, trim=False).sql, "false"
     else:
-        [(shortest, longest)] = engine.rows(
+        first = table.glance()
+        [(shortest, longest)] = first.engine.rows(
             f"SELECT coalesce(min(bit_length({text})), 0) AS shortest, "
-            f"coalesce(max(bit_length({text})), 0) AS longest FROM {table.head().sql}"
+            f"coalesce(max(bit_length({text})), 0) AS longest FROM {first.sql}"
         )
         key, odd = engine.fingerprint(text), untidy(engine, text)
         if shortest == longest >= _UUID_BITS:  # only its case can hide a repeat of this length

@@ -86,7 +86,7 @@ def _converters(table: Table, users: Column, chosen: Sequence[str]) -> Column | 
     if fold(column.name) in map(fold, CONVERTER_COUNTS):
         return column
     # One stray 2 among yeses and noes is a mistake, and no count.
-    texts = {text.strip() for (text,) in table.head().distinct([column], _MOST_VALUES)}
+    texts = {text.strip() for (text,) in table.glance().distinct([column], _MOST_VALUES)}
     counts = {text for text in texts if text[:1].isdecimal() and text[:2] not in ("0.", "1.")}
     return column if len(counts - {"0", "1"}) > len(texts) / 2 and column != users else None
 

@@ -1,0 +1,134 @@
+"""All that a warehouse returns is recorded, and searched for ids that no name gives away."""
+
+import datetime as dt
+from itertools import product
+
+import pytest
+
+import clicklift as cl
+from clicklift.geo.reading import read_cells
+from clicklift.reduce.saved import counts_csv
+from tests.warehouses.servers import UNIX, Recorder
+
+pytestmark = [pytest.mark.warehouse, pytest.mark.usefixtures("unrehearsed")]
+
+NAMES = ["".join(letters) for letters in product("jkz", "aeiou", "mx")]
+# Each is a second id of the users.
+SECOND = {
+    "member": lambda n: 7_310 + 3 * n,
+    "serial": lambda n: 46_081 + n,
+    "ref": lambda n: 1_772_400_007 + 11 * n,
+    "stamp": lambda n: str(1_772_400_000_123 + 1_001 * n),
+    "joined": lambda n: 20_260_301 + n,
+    "nick": lambda n: NAMES[n],
+    "handle": lambda n: f"{NAMES[n].title()} 1{n}",
+    "contact": lambda n: f"{NAMES[n]}@shop.test" if n % 4 == 0 else "guest",
+    "glyphs": lambda n: chr(0x4E00 + n) + chr(0x4F00 + n),
+}
+NOON = UNIX + dt.timedelta(days=20_500, hours=12)
+
+
+def people(rows_each=1, own="subscriber"):
+    """A few users, sorted, so that with many rows each their ids are as common as any label."""
+    return [
+        {own: f"Person{n:04}", "arm": "control" if n < 12 else "treatment"}
+        | {"timestamp": NOON + dt.timedelta(minutes=row), "converted": n % 2}
+        | {"plan": "basic" if n % 2 else "premium"}
+        | {name: second(n) for name, second in SECOND.items()}
+        for n in range(len(NAMES))
+        for row in range(rows_each)
+    ]
+
+
+def leaked(texts):
+    ids = {
+        str(value).lower() for row in people() for value in map(row.get, ["subscriber", *SECOND])
+    }
+    # A sum or a time may have an id's digits among its own.
+    words = f" {' '.join(str(text).lower().removesuffix('.0') for text in texts)} "
+    words = words.translate(str.maketrans("='\",\n", "     "))
+    return sorted(one for one in ids - {"guest"} if f" {one} " in words)
+
+
+@pytest.fixture
+def watched(warehouse):
+    """Options that reach the warehouse through a recorder, which is searched afterwards."""
+    recorder = Recorder(warehouse.connection)
+    yield {"database": recorder, "dialect": warehouse.dialect}
+    assert recorder.asked
+    assert not leaked(recorder.returned)
+    assert {sql.split()[0] for sql in recorder.asked} <= {"SELECT", "WITH", "DESCRIBE"}
+
+
+def logs(warehouse):
+    rows = people(12)
+    orders = [row | {"value": 2.5} for row in rows[1::24]]
+    return {
+        "impressions": warehouse.load("shown", rows),
+        "conversions": f"SELECT * FROM {warehouse.load('orders', orders)} -- all of them",
+    }
+
+
+def test_the_search_finds_an_id():
+    assert leaked(["=Jam", 7310.0, "'1772400007'"]) == ["1772400007", "7310", "jam"]
+
+
+def test_no_id_leaves_logs(warehouse, watched):
+    traits = [{"subscriber": row["subscriber"], "tier": row["plan"]} for row in people()]
+    counts = cl.read_events(
+        **logs(warehouse),
+        attributes=warehouse.load("traits", traits),
+        by="tier",
+        user_id="subscriber",
+        **watched,
+    )
+    assert (counts.totals.users, counts.cells.primary.converters.sum()) == (30, 15)
+    assert not leaked([counts_csv(counts), counts.audit])
+
+
+@pytest.mark.parametrize("rows_each", [1, 12])
+def test_no_id_leaves_a_user_table(warehouse, watched, rows_each):
+    """No column is known to hold the users."""
+    table = warehouse.load("people", people(rows_each))
+    try:
+        told = cl.read_users(table, by="plan", **watched).audit
+    except cl.InputError as error:
+        told = error
+    assert not leaked([told])
+
+
+def test_no_id_leaves_logs_whose_users_are_not_named(warehouse, watched):
+    with pytest.raises(cl.InputError, match="--user-id"):
+        cl.read_events(**logs(warehouse), **watched)
+
+
+@pytest.mark.parametrize("warehouse", ["postgres"], indirect=True)
+@pytest.mark.parametrize("column", SECOND)
+def test_an_id_that_is_given_another_part_is_refused_unquoted(warehouse, watched, column):
+    table = warehouse.load("people", people(own="user_id"))
+    own = logs(warehouse) | {"user_id": "subscriber"}
+    attempts = [(cl.read_users, {"source": table, flag: column}) for flag in ("by", "converted")]
+    attempts += [(cl.read_events, own | {flag: column}) for flag in ("by", "arm", "event_column")]
+    attempts += [(cl.read_events, own | {"where": f"{column}=nobody"})]
+    if isinstance(SECOND[column](0), str) and column != "stamp":
+        attempts += [(cl.read_events, own | {flag: column}) for flag in ("revenue", "covariate")]
+    for read, options in attempts:
+        with pytest.raises(cl.InputError) as refusal:
+            read(**options, **watched)
+        assert not leaked([refusal.value])
+
+
+@pytest.mark.parametrize("warehouse", ["postgres"], indirect=True)
+@pytest.mark.parametrize("options", [{}, {"region": "nick", "outcome": "converted"}])
+def test_no_id_leaves_what_is_taken_for_regional_sales(warehouse, watched, options):
+    rows = [row | {"date": NOON.date()} for row in people(2, "customer_id")]
+    with pytest.raises(cl.InputError):
+        read_cells(warehouse.load("people", rows), options | watched)
+
+
+def test_a_servers_error_is_quoted_without_the_value(postgres):
+    table = postgres.load("people", people())
+    query = f"SELECT arm, CAST(nick AS int) AS converted FROM {table}"
+    with pytest.raises(cl.ClickliftError, match="invalid input syntax for type integer") as refusal:
+        cl.read_users(query, database=postgres.connection)
+    assert not leaked([refusal.value])
