@@ -43,7 +43,6 @@ class Table:
     untyped: bool = False  # every value is text, as a person or a spreadsheet wrote it
     decimal_mark: str | None = "."  # where a column's own values do not show it
     partial: bool = False
-    size: int = 0  # of its files in bytes, where that is known
 
     @property
     def header(self) -> list[str]:
