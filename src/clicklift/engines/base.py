@@ -26,6 +26,7 @@ class Step(NamedTuple):
     name: str
     sql: str
     reuse: Reuse = Reuse.NONE
+    one_row: bool = False  # so its values may be written into the later steps
 
 
 class Engine(Dialect):

@@ -26,6 +26,7 @@ class Column(NamedTuple):
     sql: str
     kind: Kind
     exact_below: int = 2**53  # of a float: larger whole numbers are rounded
+    is_uuid: bool = False  # of its own type, which is quicker to group by than its text
 
     @property
     def text(self) -> str:
@@ -41,5 +42,5 @@ def columns_of(columns: Sequence[Column]) -> list[Column]:
 
 
 def typed_column(name: str, sql: str, type_name: str, kinds: Mapping[str, Kind]) -> Column:
-    column = Column(name, sql, kinds.get(type_name, Kind.OTHER))
+    column = Column(name, sql, kinds.get(type_name, Kind.OTHER), is_uuid=type_name == "UUID")
     return column._replace(exact_below=2**24) if type_name.lower() == "float" else column

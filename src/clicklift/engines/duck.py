@@ -70,6 +70,7 @@ class Duck(DuckDialect, LocalEngine):
         self.connection = duckdb.connect(config=settings)
         self.connection.execute(
             "SET TimeZone = 'UTC'; SET Calendar = 'gregorian';"
+            "SET parquet_metadata_cache = true;"  # or each query parses a wide file's footer again
             "SET python_enable_replacements = false"
         )
         # Track progress, and leave drawing it to us. A notebook with no widgets refuses both.

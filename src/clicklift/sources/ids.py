@@ -1,5 +1,6 @@
 """User ids. They stay text, so 007 is not 7; whole numbers stay numbers, which is the same."""
 
+from enum import Enum, auto
 from itertools import groupby
 from typing import NamedTuple
 
@@ -12,7 +13,8 @@ ID_NAMES = (
     *("user_pseudo_id", "user_id", "user", "uid", "cookie_id", "cookie", "customer_id"),
     *("visitor_id", "client_id", "device_id", "anonymous_id"),
 )
-_ALSO_NOBODY = {"00000000-0000-0000-0000-000000000000", "0" * 32, "[object Object]"}
+_NIL_UUID = "00000000-0000-0000-0000-000000000000"
+_ALSO_NOBODY = {_NIL_UUID, "0" * 32, "[object Object]"}
 _LOST_DIGITS = "A spreadsheet or a float has dropped some of its digits. Export the ids as text."
 # With an exponent, as 1.23457E+18, or too long for the double that its .0 betrays.
 _ROUNDED = r" *-?(\d([.,]\d+)?[eE]\+\d+|\d\.\d+[eE]\d\d?|(9\d{15}|\d{17,})\.0) *"
@@ -28,6 +30,22 @@ class Ids(NamedTuple):
     @property
     def text(self) -> str:
         return f"CAST({self.sql} AS STRING)" if self.numeric else self.sql
+
+
+class IdType(Enum):
+    """How ids are held while they are grouped and joined. Only text can be spelled in two ways."""
+
+    TEXT = auto()
+    NUMBER = auto()
+    UUID = auto()
+
+    def no_id(self, value: str) -> str:
+        if self is IdType.UUID:
+            return f"coalesce({value} = '{_NIL_UUID}', true)"
+        return no_id(value, numeric=self is IdType.NUMBER)
+
+    def cast(self, value: str, wanted: "IdType") -> str:
+        return value if self is wanted else f"CAST({value} AS STRING)"
 
 
 def no_id(value: str, *, numeric: bool = False) -> str:

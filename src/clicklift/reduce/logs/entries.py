@@ -20,8 +20,8 @@ from clicklift.reduce.logs.codes import (
     select,
     union,
 )
-from clicklift.reduce.logs.rules import Reading, Rules
-from clicklift.sources.ids import no_id, untidy
+from clicklift.reduce.logs.rules import Reading, Rules, shared_type
+from clicklift.sources.ids import IdType, untidy
 from clicklift.sources.instants import plausible
 
 FLAGS = ("mixed", "shown_early", "cut", "moved", "unlisted", "two_units")
@@ -38,7 +38,7 @@ class Entries:
 
     def __init__(self, engine: Engine, reading: Reading, rules: Rules) -> None:
         self.engine, self.reading, self.rules = engine, reading, rules
-        self.numeric = all(rows.numeric_id for rows in reading.large)
+        self.id_type = shared_type(reading.large)
         self.entry_log = LOGS.index(reading.entry.log.name)
         self.filtered = any(rows.log.conditions for rows in reading.large)
         self.units = "unit" in reading.entry.columns
@@ -53,7 +53,7 @@ class Entries:
         """Yield `people`, with a row a user, and `entry_events`, which tallies the logs' rows."""
         others = {name: "0" for rows in self.reading.large for name in rows.columns}
         others |= {"unit": "NULL"} if self.units else {}
-        yield Step("raw_rows", union(r.select(self.numeric, others) for r in self.reading.large))
+        yield Step("raw_rows", union(r.select(self.id_type, others) for r in self.reading.large))
         readable = plausible("raw") + " AND segment IS NOT NULL" * ("segment" in others)
         arm = f"CASE WHEN {readable} THEN arm ELSE {UNREAD} END"
         if self.filtered:
@@ -61,7 +61,7 @@ class Entries:
         checked = select(
             "raw_rows",
             ", ".join(["log", "id", *(name for name in others if name != "arm")]),
-            f"{no_id('id', numeric=self.numeric)} AS nobody",
+            f"{self.id_type.no_id('id')} AS nobody",
             f"CASE WHEN {plausible('raw')} THEN raw END AS t",
             f"{arm} AS arm",
         )
@@ -222,7 +222,7 @@ class Entries:
 
     def _fates(self) -> Iterator[tuple[str, Fate]]:
         rules = self.rules
-        if not (self.numeric or self.reading.trimmed or self.units):
+        if self.id_type is IdType.TEXT and not (self.reading.trimmed or self.units):
             yield untidy(self.engine, "id"), Fate.UNREADABLE
         if "x" in self.reading.entry.columns and not self.reading.trimmed:
             yield "x <> most_x", Fate.UNREADABLE

@@ -1,43 +1,49 @@
-"""The reduction's clicks and conversions, with each row's place in its order."""
+"""The reduction's clicks and conversions: each one's place in its order, and its fate."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from clicklift.engines.base import Reuse, Step
-from clicklift.reduce.logs.codes import CONVERSION, LOGS, Fate, first_fate, select, union
+from clicklift.parse.times import DAY
+from clicklift.reduce.logs.codes import (
+    CLICK,
+    CONVERSION,
+    LOGS,
+    OTHER_ARM,
+    Fate,
+    first_fate,
+    flag,
+    select,
+    union,
+)
+from clicklift.reduce.logs.entries import Entries
+from clicklift.reduce.logs.identity import may_be_nobody
 from clicklift.reduce.logs.rules import Reading, Rows
 from clicklift.reduce.orders import lines
-from clicklift.sources.ids import no_id
+from clicklift.sources.ids import IdType, no_id, untidy
 from clicklift.sources.instants import plausible
 
 # The columns of a row, each with its value where the log lacks it.
 ABSENT = lines.ABSENT | {"dropped": "0"}
+_MERGED = {name: ABSENT[name] for name in ("dropped", "metric", "value")} | {"part": "0"}
 
 
-def _orders(columns: Mapping[str, str], numeric: bool) -> Iterator[Step]:
-    """Yield `orders`. An order's first row is the order; another is a repeat or a further item."""
-    who = f"CASE WHEN NOT ({no_id('who', numeric=numeric)}) THEN who END"
-    yield from lines.ranked_lines("checked_conversions", columns, who)
-    part = first_fate(
-        [
-            ("void", Fate.CANCELLED),
-            (lines.OF_ANOTHER, Fate.ORDER_OF_ANOTHER),
-            (lines.is_repeat(columns), Fate.REPEATED),
-            ("later", Fate.ITEM),
-            ("refund", Fate.REFUND),
-        ]
-    )
-    orders = select(
-        "ranked_lines",
-        f"{CONVERSION} AS log, who, {lines.ORDER_TIME} AS t, t AS logged",
-        f"0 AS dropped, metric, value, {part} AS part, 1 AS n",
-    )
-    yield Step("orders", orders)
+def _varying(rows: Rows) -> set[str]:
+    """Name the columns of a merged row that can differ in this log. Each one slows the query."""
+    columns = rows.columns.keys()
+    found = columns & {"dropped", "metric", "value", "item"}
+    found |= {"part"} if columns & {"value", "refund", "standing", "order_id"} else set()
+    return found | ({"logged"} if "order_id" in columns else set())
 
 
-def _checked(rows: Rows, numeric: bool) -> Iterator[Step]:
+def _carried(reading: Reading) -> list[str]:
+    varying = set().union(*map(_varying, reading.small))
+    return [name for name in (*_MERGED, "logged") if name in varying]
+
+
+def _checked(rows: Rows, id_type: IdType) -> Iterator[Step]:
     """Of a row that is dropped only its user matters, so the rest of it is emptied."""
     name, numbered = rows.log.name, "order_id" in rows.columns
-    yield Step(f"raw_{name}", rows.select(numeric, ABSENT))
+    yield Step(f"raw_{name}", rows.select(id_type, ABSENT))
     order_id = f"CASE WHEN dropped = 0 AND NOT ({no_id('order_id')}) THEN order_id END"
     checked = select(
         f"raw_{name}",
@@ -50,28 +56,100 @@ def _checked(rows: Rows, numeric: bool) -> Iterator[Step]:
     yield Step(f"checked_{name}", checked, Reuse.STREAMED if numbered else Reuse.NONE)
 
 
-def _merged(rows: Rows) -> str:
-    """Rows with no order id may be many, and their copies become one. Each key slows that."""
-    name, columns = rows.log.name, rows.columns.keys()
+def _merged(rows: Rows, carried: list[str]) -> str:
+    """Rows with no order id may be many, and their copies become one."""
+    name, keys = rows.log.name, sorted(_varying(rows) - {"logged"})
     part = first_fate([(lines.IS_VOID, Fate.CANCELLED), ("refund", Fate.REFUND)])
-    keys = ["who", "t", *sorted(columns & {"dropped", "metric", "value", "item"})]
-    keys += ["part"] * bool(columns & {"value", "refund", "standing"})
-    own = {n: n if n in keys else ABSENT.get(n, 0) for n in ("dropped", "metric", "value", "part")}
+    plain = f"checked_{name}" + " WHERE order_id IS NULL" * ("order_id" in rows.columns)
+    # Spark's optimizer fails on a union whose columns have no names, or repeat one another.
+    absent = _MERGED | {"logged": "t + 0"}
     return select(
-        f"(SELECT *, {part} AS part FROM checked_{name} WHERE order_id IS NULL) AS plain "
-        f"GROUP BY {', '.join(keys)}",
-        # Spark's optimizer fails on a union whose columns have no names, or repeat one another.
-        f"{LOGS.index(name)} AS log, who, t, t + 0 AS logged",
-        ", ".join(f"{sql} AS {column}" for column, sql in own.items()) + ", count(*) AS n",
+        f"(SELECT *, {part} AS part FROM {plain}) AS plain GROUP BY {', '.join(['who, t', *keys])}",
+        f"{LOGS.index(name)} AS log, who, t, count(*) AS n",
+        *(one if one in keys else f"{absent[one]} AS {one}" for one in carried),
     )
+
+
+def _orders(reading: Reading) -> Iterator[Step]:
+    """Yield `orders`. An order's first row is the order; another is a repeat or a further item."""
+    columns = reading.logs["conversions"].columns
+    who = f"CASE WHEN NOT ({reading.id_type.no_id('who')}) THEN who END"
+    yield from lines.ranked_lines("checked_conversions", columns, who)
+    part = first_fate(
+        [
+            ("void", Fate.CANCELLED),
+            (lines.OF_ANOTHER, Fate.ORDER_OF_ANOTHER),
+            (lines.is_repeat(columns), Fate.REPEATED),
+            ("later", Fate.ITEM),
+            ("refund", Fate.REFUND),
+        ]
+    )
+    own = {"dropped": "0", "part": part, "logged": "t"}
+    orders = select(
+        "ranked_lines",
+        f"{CONVERSION} AS log, who, {lines.ORDER_TIME} AS t, 1 AS n",
+        *(f"{own.get(name, name)} AS {name}" for name in _carried(reading)),
+    )
+    yield Step("orders", orders)
 
 
 def events(reading: Reading) -> Iterator[Step]:
     """Yield `merged_events`. Each log is grouped apart: DuckDB spills a grouped union poorly."""
     for rows in reading.small:
-        yield from _checked(rows, reading.numeric)
-    parts = [_merged(rows) for rows in reading.small]
-    if "order_id" in (columns := reading.logs["conversions"].columns):
-        yield from _orders(columns, reading.numeric)
+        yield from _checked(rows, reading.id_type)
+    parts = [_merged(rows, _carried(reading)) for rows in reading.small]
+    if "order_id" in reading.logs["conversions"].columns:
+        yield from _orders(reading)
         parts.append(select("orders", "*"))
     yield Step("merged_events", union(parts), Reuse.KEPT)
+
+
+def with_constants(reading: Reading, source: str) -> str:
+    """Return merged events, or a join of them, with the columns that they did not carry."""
+    absent, carried = _MERGED | {"logged": "t"}, _carried(reading)
+    added = [f"{sql} AS {name}" for name, sql in absent.items() if name not in carried]
+    return f"(SELECT {', '.join(['*', *added])} FROM {source}) AS whole"
+
+
+def _fates(entries: Entries) -> Iterator[tuple[str, Fate]]:
+    engine, reading, rules = entries.engine, entries.reading, entries.rules
+    yield "dropped > 0", Fate.DROPPED
+    # An id that matches a user's was checked with that user, so only the others are looked at.
+    yield f"CASE WHEN arm IS NULL THEN {reading.id_type.no_id('who')} END", Fate.NO_ID
+    yield f"t IS NULL AND part <> {Fate.CANCELLED:d}", Fate.UNREADABLE
+    if reading.id_type is IdType.TEXT and not reading.trimmed:
+        yield f"CASE WHEN arm IS NULL THEN {untidy(engine, 'who')} END", Fate.UNREADABLE
+    yield "arm IS NULL", Fate.UNMATCHED
+    yield f"user_fate <> {Fate.KEPT:d}", Fate.USER_LEFT_OUT
+    for fate in (Fate.CANCELLED, Fate.ORDER_OF_ANOTHER, Fate.REPEATED):
+        yield f"part = {fate:d}", fate
+    yield "t >= closes", Fate.AFTER_WINDOW
+    if clicks := reading.logs.get("clicks"):
+        # A click follows an ad, so one dated on the day of entry came after it.
+        since = rules.clock.instant(engine, f"entry_day * {DAY}") if clicks.dates else "entry"
+        yield f"log = {CLICK} AND t < {since}", Fate.BEFORE_ENTRY
+        yield f"log = {CLICK}", Fate.KEPT
+    yield "t < cutoff", Fate.BEFORE_ENTRY
+    yield "t < opens", Fate.ON_ENTRY_DAY
+    for fate in (Fate.REFUND, Fate.ITEM):
+        yield f"part = {fate:d}", fate
+    if reading.logs["conversions"].log.value:
+        yield "value IS NULL", Fate.NO_VALUE
+
+
+def judged_events(entries: Entries) -> Iterator[Step]:
+    """Yield `judged_events`: each event with its fate, beside its user or its user's unit."""
+    reading = entries.reading
+    match = f"{entries.id_type.cast('member' if entries.units else 'id', reading.id_type)} = who"
+    joined = f"users RIGHT JOIN merged_events ON {match}"
+    if entries.units:
+        yield Step("member_events", select(f"members RIGHT JOIN merged_events ON {match}", "*"))
+        joined = "users RIGHT JOIN member_events ON id = member_of"
+    doubtful = flag(may_be_nobody(entries.engine, "who")) if reading.id_type is IdType.TEXT else 0
+    judged = select(
+        with_constants(reading, joined),
+        "id AS whose, log, metric, t, logged, value, part, n, mixed, cutoff, x",
+        f"coalesce(arm, {OTHER_ARM}) AS arm, {', '.join(reading.cell[1:])}, {doubtful} AS doubtful",
+        f"{first_fate(_fates(entries))} AS fate",
+    )
+    yield Step("judged_events", judged, Reuse.KEPT)

@@ -4,7 +4,7 @@ The logs of entries become a row for each user, and those are counted. Clicks an
 joined to their users apart, so a user who has none costs nothing more.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import chain
 
 from clicklift.data.cells import MAX_CELLS
@@ -12,23 +12,17 @@ from clicklift.engines.base import Engine, Reuse, Step
 from clicklift.parse.times import DAY
 from clicklift.reduce.logs.codes import (
     CELL,
-    CLICK,
     COSTS,
     IMPRESSION,
-    OTHER_ARM,
     Fate,
     Part,
-    first_fate,
-    flag,
     select,
     union,
 )
 from clicklift.reduce.logs.entries import FLAGS, Entries
-from clicklift.reduce.logs.events import events
-from clicklift.reduce.logs.identity import may_be_nobody
+from clicklift.reduce.logs.events import events, judged_events, with_constants
 from clicklift.reduce.logs.outcomes import active_users, outcome_columns, outcomes
 from clicklift.reduce.logs.rules import Reading, Rules
-from clicklift.sources.ids import no_id, untidy
 
 _TALLY = ("log", "metric", "arm", "fate", "n", "first_time", "last_time", "copies", "doubtful")
 
@@ -42,31 +36,6 @@ def _columns(entries: Entries) -> dict[Part, Sequence[str]]:
         Part.EVENTS: _TALLY,
         Part.SHOWN: ("arm", "fate", "n", *reading.costs, *(reading.cell if reading.costs else ())),
     }
-
-
-def _fates(engine: Engine, reading: Reading, rules: Rules) -> Iterator[tuple[str, Fate]]:
-    yield "dropped > 0", Fate.DROPPED
-    # An id that matches a user's was checked with that user, so only the others are looked at.
-    yield f"CASE WHEN id IS NULL THEN {no_id('who', numeric=reading.numeric)} END", Fate.NO_ID
-    yield f"t IS NULL AND part <> {Fate.CANCELLED:d}", Fate.UNREADABLE
-    if not (reading.numeric or reading.trimmed):
-        yield f"CASE WHEN id IS NULL THEN {untidy(engine, 'who')} END", Fate.UNREADABLE
-    yield "arm IS NULL", Fate.UNMATCHED
-    yield f"user_fate <> {Fate.KEPT:d}", Fate.USER_LEFT_OUT
-    for fate in (Fate.CANCELLED, Fate.ORDER_OF_ANOTHER, Fate.REPEATED):
-        yield f"part = {fate:d}", fate
-    yield "t >= closes", Fate.AFTER_WINDOW
-    if clicks := reading.logs.get("clicks"):
-        # A click follows an ad, so one dated on the day of entry came after it.
-        since = rules.clock.instant(engine, f"entry_day * {DAY}") if clicks.dates else "entry"
-        yield f"log = {CLICK} AND t < {since}", Fate.BEFORE_ENTRY
-        yield f"log = {CLICK}", Fate.KEPT
-    yield "t < cutoff", Fate.BEFORE_ENTRY
-    yield "t < opens", Fate.ON_ENTRY_DAY
-    for fate in (Fate.REFUND, Fate.ITEM):
-        yield f"part = {fate:d}", fate
-    if reading.logs["conversions"].log.value:
-        yield "value IS NULL", Fate.NO_VALUE
 
 
 def _shown(entries: Entries) -> str:
@@ -116,25 +85,6 @@ def _parts(engine: Engine, entries: Entries) -> dict[Part, str]:
     return parts
 
 
-def _judged(entries: Entries) -> Iterator[Step]:
-    """Yield `judged_events`: each event with its fate, beside its user or its user's unit."""
-    engine, reading = entries.engine, entries.reading
-    own = "member" if entries.units else "id"
-    match = f"{own if entries.numeric == reading.numeric else f'CAST({own} AS STRING)'} = who"
-    joined = f"users RIGHT JOIN merged_events ON {match}"
-    if entries.units:
-        yield Step("member_events", select(f"members RIGHT JOIN merged_events ON {match}", "*"))
-        joined = "users RIGHT JOIN member_events ON id = member_of"
-    doubtful = "0" if reading.numeric else flag(may_be_nobody(engine, "who"))
-    judged = select(
-        joined,
-        "id AS whose, log, metric, t, logged, value, part, n, mixed, cutoff, x",
-        f"coalesce(arm, {OTHER_ARM}) AS arm, {', '.join(reading.cell[1:])}, {doubtful} AS doubtful",
-        f"{first_fate(_fates(engine, reading, entries.rules))} AS fate",
-    )
-    yield Step("judged_events", judged, Reuse.KEPT)
-
-
 def reduction(engine: Engine, reading: Reading, rules: Rules) -> tuple[str, list[Step]]:
     """Return the query and its steps. Its kinds of row have 0 in each other's columns."""
     entries = Entries(engine, reading, rules)
@@ -142,10 +92,11 @@ def reduction(engine: Engine, reading: Reading, rules: Rules) -> tuple[str, list
     if rules.open_ended:
         times = (
             "(SELECT last_time AS t FROM entry_events "
-            "UNION ALL SELECT logged FROM merged_events WHERE metric = 0) AS times"
+            f"UNION ALL SELECT logged FROM {with_constants(reading, 'merged_events')} "
+            "WHERE metric = 0) AS times"
         )
-        steps.append(Step("horizon", select(times, "max(t) AS data_end"), Reuse.KEPT))
-    steps += [*entries.users(), *_judged(entries), active_users(reading)]
+        steps.append(Step("horizon", select(times, "max(t) AS data_end"), Reuse.KEPT, one_row=True))
+    steps += [*entries.users(), *judged_events(entries), active_users(reading)]
     columns = _columns(entries)
     names = dict.fromkeys(chain(CELL, FLAGS, *columns.values()))
     selects = []

@@ -24,7 +24,7 @@ from clicklift.reduce.samples import among
 from clicklift.reduce.segments import segment_name, segment_values, too_many
 from clicklift.reduce.survey.rows import no_unit
 from clicklift.sources.amounts import amount
-from clicklift.sources.ids import ids
+from clicklift.sources.ids import IdType, ids
 from clicklift.sources.instants import Clock, Instants, instants, plausible
 from clicklift.sources.tables import Table
 
@@ -39,8 +39,15 @@ def _instants(log: Log, column: Column, clock: Clock, thorough: bool) -> tuple[I
     return found, Suspect(column, unreadable, times.TIME_FIX)
 
 
-def _plain_rows(log: Log, rules: Rules, thorough: bool) -> Rows:
+def _ids(log: Log, thorough: bool) -> tuple[str, IdType]:
+    if log.id.is_uuid and log.id.kind is Kind.OTHER:
+        return log.id.sql, IdType.UUID
     found = ids(log.kept, log.id, trim=thorough or log.unit is not None)
+    return found.sql, IdType.NUMBER if found.numeric else IdType.TEXT
+
+
+def _plain_rows(log: Log, rules: Rules, thorough: bool) -> Rows:
+    user, id_type = _ids(log, thorough)
     time, suspects = Instants(f"CAST({rules.start} AS BIGINT)", False), []
     if log.time is not None:
         time, suspect = _instants(log, log.time, rules.clock, thorough)
@@ -48,8 +55,8 @@ def _plain_rows(log: Log, rules: Rules, thorough: bool) -> Rows:
     return Rows(
         log=log,
         source=log.table.sql,
-        id=found.sql,
-        numeric_id=found.numeric,
+        id=user,
+        id_type=id_type,
         time=time.sql,
         dates=time.dates,
         columns={"dropped": first_failed(log.conditions)} if log.conditions else {},

@@ -1,6 +1,6 @@
 """The rules that the caller chose, and how each log is to be read."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
 from typing import NamedTuple, Self
@@ -14,7 +14,7 @@ from clicklift.reduce.logs.codes import CELL, CLICK, LOGS, select
 from clicklift.reduce.logs.log import Log
 from clicklift.reduce.logs.options import LogOptions
 from clicklift.reduce.logs.orders import Orders
-from clicklift.sources.ids import no_id
+from clicklift.sources.ids import IdType
 from clicklift.sources.instants import Clock
 
 
@@ -70,27 +70,31 @@ class Rows:
     log: Log
     source: str
     id: str
-    numeric_id: bool
+    id_type: IdType
     time: str
     dates: bool
     columns: Mapping[str, str]
     suspects: Sequence[Suspect]
     pruned: bool = False  # whether `source` skips rows far outside the test
 
-    def select(self, numeric_id: bool, others: Mapping[str, str]) -> str:
+    def select(self, id_type: IdType, others: Mapping[str, str]) -> str:
         """Select the id, the time and some other columns, each with its value if it is absent."""
-        identity = self.id if self.numeric_id == numeric_id else f"CAST({self.id} AS STRING)"
         return select(
             self.source,
-            f"{LOGS.index(self.log.name)} AS log, {identity} AS id",
+            f"{LOGS.index(self.log.name)} AS log, {self.id_type.cast(self.id, id_type)} AS id",
             f"{self.time} AS raw",
             *(f"{self.columns.get(name, absent)} AS {name}" for name, absent in others.items()),
         )
 
     def refuse_unreadable(self) -> None:
-        somebody = f"NOT ({no_id(self.id, numeric=self.numeric_id)})"
+        somebody = f"NOT ({self.id_type.no_id(self.id)})"
         for column, condition, fix in self.suspects:
             self.log.kept.refuse_any(column, f"({condition}) AND {somebody}", fix)
+
+
+def shared_type(logs: Iterable[Rows]) -> IdType:
+    first, *others = {rows.id_type for rows in logs}
+    return IdType.TEXT if others else first
 
 
 class Reading(NamedTuple):
@@ -118,9 +122,8 @@ class Reading(NamedTuple):
         return len(self.large) == 2
 
     @property
-    def numeric(self) -> bool:
-        """Whether every log's ids are whole numbers."""
-        return all(rows.numeric_id for rows in self.logs.values())
+    def id_type(self) -> IdType:
+        return shared_type(self.logs.values())
 
     @property
     def cell(self) -> list[str]:
