@@ -47,6 +47,7 @@ nav:
   - How do I bring my data?:
       - tables.md
       - logs.md
+      - orders.md
       - choosing.md
       - files.md
       - engines.md

@@ -408,3 +408,27 @@ def test_the_input_is_never_overwritten(command, tmp_path, monkeypatch, source, 
 def test_bad_keywords_are_refused(ids, options, message):
     with pytest.raises(cl.InputError, match=message):
         cl.assign(ids, **options)
+
+
+@pytest.mark.parametrize("to_file", [False, True])
+@pytest.mark.parametrize(
+    ("form", "respell"),
+    [
+        ("user{}@example.com", str.capitalize),
+        ("{:08x}-aaaa-4bbb-8ccc-dddddddddddd", str.upper),
+        ("user{}", "{}\N{NO-BREAK SPACE}".format),
+    ],
+)
+def test_one_user_in_two_spellings_and_two_arms_fails_a_check(form, respell, to_file, tmp_path):
+    users = [form.format(n) for n in range(1, 41)]
+    ids = [*users, *map(respell, users[:20]), *(f" {user} " for user in users)]
+    split = sum(reference("s", user) != reference("s", respell(user)) for user in users[:20])
+    result = cl.assign(ids, salt="s", output=tmp_path / "arms.csv" if to_file else None)
+    assert result.treatment_users == [reference("s", one) for one in ids].count("treatment")
+    assert result.checks[-1][:2] == ("both_arms", "fail")
+    assert result.checks[-1].message.startswith(f"{split} of 100 ids")
+
+
+def test_ids_whose_case_means_something_and_addresses_listed_once_pass():
+    ids = [*"abcdefABCDEF", *(f"User{n}@example.com" for n in range(9))]
+    assert [check.status for check in cl.assign(ids, salt="s").checks] == ["pass"]

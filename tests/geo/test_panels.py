@@ -195,3 +195,36 @@ def test_orders_that_did_not_stand_are_left_out(clean):
     result = analyze(orders.assign(order_id=range(len(orders))))
     assert result.lift == pytest.approx(clean.lift)
     assert message(result, "order_status").startswith("42 cancelled")
+
+
+def test_an_unclear_status_is_settled_as_in_logs(clean):
+    paid = long(TABLE).assign(status="paid")
+    rows = pd.concat([paid, paid[paid.region == "Austin"].assign(status="pending")])
+    with pytest.raises(cl.InputError, match="--where 'status!=pending'"):
+        analyze(rows)
+    assert analyze(rows, where="status!=pending").lift == clean.lift
+    assert analyze(rows, ignore="status", sum_rows=True).actual > clean.actual
+
+
+def test_a_days_sum_has_refunds_but_no_status(clean):
+    rows = long(TABLE).assign(cancelled=[0, 1] * 280, status=["open", "refit"] * 280)
+    rows = rows.assign(revenue=rows.revenue + rows.index, refund_amount=rows.index)
+    assert analyze(rows).incremental == pytest.approx(clean.incremental)
+    counted = long(TABLE).rename(columns={"revenue": "orders"}).assign(refund_amount=rows.index)
+    assert analyze(counted).actual == clean.actual
+
+
+@pytest.mark.parametrize(
+    ("name", "written", "more", "action"),
+    [
+        ("sales", "{:.0f}", {}, "undecided"),
+        ("Total", "{:.0f}", {}, "undecided"),
+        ("sales", "${:.0f}", {}, "stop"),
+        ("sales", "{:.0f}", {"currency": "EUR"}, "stop"),
+        ("Sales (EUR)", "{:.0f}", {}, "stop"),
+        ("revenue", "{:.0f}", {}, "stop"),
+    ],
+)
+def test_whole_numbers_are_money_only_if_the_table_says_so(name, written, more, action):
+    rows = long(TABLE.map(written.format)).rename(columns={"revenue": name}).assign(**more)
+    assert analyze(rows, spend=1e6).decision.action == action

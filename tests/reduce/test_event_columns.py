@@ -219,6 +219,12 @@ def test_items_add_up_while_repeats_and_a_repeated_total_count_once(column, valu
     assert (figures(counts), counts.cells.primary.amounts["orders"].total.sum()) == (TRUTH, 20)
 
 
+def test_one_item_may_be_cancelled_while_the_rest_wait_to_be_shipped():
+    items = [("A", 20, "shipped"), ("B", 30, "awaiting"), ("C", 99, "cancelled")]
+    rows = [ORDERS.assign(sku=sku, value=value, shipping_status=x) for sku, value, x in items]
+    assert figures(read(pd.concat(rows))) == TRUTH
+
+
 def test_a_unit_price_is_multiplied_by_its_quantity():
     items = [ORDERS.assign(value=None, price=p, qty=n, sku=p) for p, n in ((10, 3), (20, 1))]
     assert figures(read(pd.concat(items), revenue="price")) == TRUTH

@@ -210,6 +210,16 @@ def test_spend_is_not_taken_for_the_ads_cost():
     assert "'spend' was not used. Name it with --spend-column" in counts.audit.notes[-1]
 
 
+@pytest.mark.parametrize(
+    ("cost", "total"),
+    [([0, 0, 0.5, 0.5], 1), ([0, 20, 0, 20], None), ([0, 0, 0, 20], None), ([5] * 4, None)],
+)
+def test_a_bare_cost_is_the_ads_if_it_goes_with_them_and_not_with_purchases(cost, total):
+    counts = cl.read_users({"arm": [0, 0, 1, 1], "converted": [0, 1, 0, 1], "cost": cost})
+    assert (total and counts.cells.spend.sum(), counts.cells.spend is None) == (total, not total)
+    assert ["--spend-column" in note for note in counts.audit.notes] == [not total]
+
+
 @pytest.mark.parametrize(("cost", "total"), [([0, 0, 90, 10], 100), ([0, 0, 100, 100], None)])
 def test_a_total_on_each_row_of_a_grouped_table_is_not_added_up(cost, total):
     table = {"arm": [0, 0, 1, 1], "converted": [0, 1, 0, 1], "users": [95, 5, 90, 10]}
@@ -229,7 +239,7 @@ def test_a_covariate_may_be_among_the_attributes(named):
 
 def test_a_unit_has_its_members_measures_however_many_rows_they_have():
     frame = customers().assign(home=lambda f: f.index // 6 * 2 + f.index % 2)
-    frame["pre_revenue"] += frame.index / 1e4
+    frame["pre_revenue"] = frame.pre_revenue.round(-2)  # so that members agree in it
     again = frame[frame.purchase > 0].assign(ad_cost=0.0, impressions=0)  # a second order
     rows = pd.concat([frame, again]).groupby(["home", "arm"])
     homes = rows[["paid", "ad_cost", "impressions"]].sum().join(rows[["visit", "purchase"]].max())

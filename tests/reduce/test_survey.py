@@ -137,6 +137,10 @@ def orders(**columns):
         {"order_status": ["", "paid", "", "paid", "Cancelled"]},
         {"Zustand": [None, "bezahlt", None, "bezahlt", "storniert"]},
         {"cancelled_at": [None, None, None, None, "2026-03-02"]},
+        {"cancelled": [None, None, None, None, "2026-03-02"]},
+        {"is_paid": [None, True, None, True, False]},
+        {"payment_status": ["", "paid", "", "pending", "failed"]},
+        {"refund_amount": [0, 0, 0, 0, 70]},
     ],
 )
 def test_a_cancelled_order_is_no_conversion(column):
@@ -145,6 +149,33 @@ def test_a_cancelled_order_is_no_conversion(column):
     assert counts.cells.primary.amounts["revenue"].total.sum() == 100
     assert counts.audit.total("cancelled") == 1
     assert cl.read_users(orders(**column), ignore=list(column)).treatment_converters == 2
+
+
+@pytest.mark.parametrize(
+    ("columns", "revenue"),
+    [
+        (
+            {"refunded": [0, 0, 0, 20, 0], "refunded_at": [None, None, None, "2026-03-02", None]},
+            150,
+        ),
+        ({"refunds": [0, 0, 0, 19.5, 0]}, 150.5),
+        ({"refunds": [0, 0, 0, 2, 0]}, 170),
+        ({"refund_amount": [30, 0, 0, 0, 0]}, 170),
+    ],
+)
+def test_a_refund_of_part_comes_off_a_users_revenue(columns, revenue):
+    counts = cl.read_users(orders(**columns))
+    assert counts.treatment_converters == 2
+    assert counts.cells.primary.amounts["revenue"].total.sum() == revenue
+    assert f"'{next(iter(columns))}'" in counts.audit.notes[0]
+
+
+def test_revenue_that_is_less_than_its_refund_is_net_already():
+    counts = cl.read_users(orders(refund_amount=[0, 10, 0, 80, 0]))
+    assert (counts.treatment_converters, counts.cells.primary.amounts["revenue"].total.sum()) == (
+        2,
+        170,
+    )
 
 
 def test_a_cancelled_account_may_have_converted():

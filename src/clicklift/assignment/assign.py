@@ -19,6 +19,7 @@ from clicklift.assignment.id_lists import (
     refuse_altered,
 )
 from clicklift.assignment.result import Assignment
+from clicklift.assignment.spellings import may_be_respelled, respelled_checks
 from clicklift.data.arrays import Texts
 from clicklift.data.checks import Check
 from clicklift.engines.base import Engine
@@ -32,7 +33,7 @@ from clicklift.sources.opening import open_table
 from clicklift.sources.writing import STREAMING_MEMORY, table_ending, write_query
 
 _NOT_ENROLLED, _NO_ID = "not enrolled", "no id"
-_MARKED = "marked"
+_MARKED, _VARIED = "marked", "varied"
 # Narrower than in reports, since +4917, -Nx3 and @ann are real ids, and can run nothing.
 _RUNNABLE = r"\s*(=|[-+@].*([A-Za-z][0-9]*\s*\(|[|!]))"
 
@@ -110,6 +111,11 @@ def assign(
         else:
             with replacing(output) as scratch:
                 arms, tally = None, _write(engine, id_list, rule, scratch)
+        checks = [*id_list.checks, *_checks(tally, quoted(id_list.column.name))]
+        if output is None or tally[_VARIED]:
+            checks += respelled_checks(
+                id_list, rule, tally["control"] + tally["treatment"] + tally[_NOT_ENROLLED]
+            )
     return replace(
         result,
         user_id=id_list.column.name,
@@ -117,7 +123,7 @@ def assign(
         treatment_users=tally["treatment"],
         not_enrolled=tally[_NOT_ENROLLED],
         no_id=tally[_NO_ID],
-        checks=(*id_list.checks, *_checks(tally, quoted(id_list.column.name))),
+        checks=tuple(checks),
         arms=arms,
     )
 
@@ -160,17 +166,19 @@ def _count_written(engine: LocalEngine, id_list: IdList, path: Path) -> Counter[
     written = open_table(engine, path, lambda row: row[-1:] == ["arm"], "written")
     ids = written.columns[table.columns.index(id_list.column)]
     arm = written.columns[len(table.columns)].sql
-    is_odd = "false"
+    is_odd = varies = "false"
     if ids.kind is Kind.TEXT:  # perhaps it starts with an apostrophe
         is_odd = f"{ids.sql} < '(' OR {perhaps_altered(engine, ids.sql)}"
-    [(rows, assigned, treated, not_enrolled, odd)] = engine.rows(
+        varies = may_be_respelled(ids.sql)
+    [(rows, assigned, treated, not_enrolled, odd, varied)] = engine.rows(
         f"SELECT count(*), count({arm}), count(CASE WHEN {arm} = 'treatment' THEN true END), "
         f"count(CASE WHEN {arm} IS NULL THEN {id_text_sql(ids.sql)} END), "
-        f"count(CASE WHEN {is_odd} THEN true END) FROM {written.sql}"
+        f"count(CASE WHEN {is_odd} THEN true END), {varies} FROM {written.sql}"
     )
     tally = Counter({_NOT_ENROLLED: not_enrolled, _NO_ID: rows - assigned - not_enrolled})
     tally.update(treatment=treated, control=assigned - treated)
     _require_ids(tally, id_list)
+    tally[_VARIED] = varied
     if odd:
         refuse_altered(id_list)
     if odd and written.untyped:

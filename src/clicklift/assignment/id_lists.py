@@ -17,6 +17,7 @@ from clicklift.engines.dialects import Dialect
 from clicklift.engines.local import LocalEngine, is_spark_frame
 from clicklift.errors import InputError
 from clicklift.parse.headers import fold, listed, quoted
+from clicklift.reduce.shoppers import is_email, platform_id
 from clicklift.sources.frames import python_values
 from clicklift.sources.ids import ID_NAMES, ids, padded, refuse_rounded, rounded
 from clicklift.sources.opening import open_table
@@ -200,7 +201,8 @@ def _id_column(table: Table, chosen: str | None) -> Column:
     named = [column for column in table.columns if column.name]
     if chosen is None and len(named) == 1:
         return named[0]
-    return table.find(_FLAG, _NAMES, chosen) or table.require(_FLAG, [ID_COLUMN])
+    found = table.find(_FLAG, _NAMES, chosen) or platform_id(table)
+    return found or table.require(_FLAG, [ID_COLUMN, *filter(is_email, table.header)])
 
 
 def _with_ids(table: Table, column: Column) -> IdList:

@@ -29,6 +29,7 @@ from clicklift.geo.options import PanelOptions
 from clicklift.parse import dates
 from clicklift.parse.headers import fold, quoted
 from clicklift.parse.times import DAY, TIME_FIX
+from clicklift.reduce.costs import BARE_COST
 from clicklift.reduce.samples import sample_of
 from clicklift.sources.amounts import Amount, amount
 from clicklift.sources.instants import instants, plausible
@@ -120,7 +121,7 @@ def read_long(table: Table, form: Form, options: PanelOptions, thorough: bool) -
     if (
         summed
         and form.spend
-        and fold(form.spend.name) == "cost"
+        and fold(form.spend.name) == BARE_COST
         and not options.get("spend_column")
     ):
         form = form._replace(spend=None)

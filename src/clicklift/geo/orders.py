@@ -118,7 +118,11 @@ def order_rows(
 
     sql = select("checked_orders WHERE order_id IS NULL", "t", "false", {VOID: lines.IS_VOID})
     if several:
-        steps += lines.ranked_lines("checked_orders", found.sql, carried=carried)
+        # An order's further rows may leave out its address.
+        region = (
+            "CASE WHEN who = '' THEN max(who) OVER (PARTITION BY metric, order_id) ELSE who END"
+        )
+        steps += lines.ranked_lines("checked_orders", found.sql, region, carried)
         fates = {VOID: "void", IN_TWO_REGIONS: lines.OF_ANOTHER}
         # --sum-rows adds up items that are alike, but never an order's total to itself.
         if form.outcome and (not sum_rows or found.repeats_totals):

@@ -26,6 +26,11 @@ READING_GROUPS = (ColumnOptions, ChoiceOptions, TableOptions, LogOptions, Engine
 def read_counts(table: Any, options: Mapping[str, Any]) -> Counts:
     """Reduce the table, or else the logs that the options name. The engines load only now."""
     has_logs = any(name in options for name in LOG_NAMES)
+    if table is not None and options.keys() & LOG_NAMES == {"conversions"}:
+        raise InputError(
+            "A user table has its own outcomes. To join a list of users and their arms to "
+            "--conversions, give the list as --assignments."
+        )
     if has_logs == (table is not None):
         raise InputError(
             "Give either a user table, or logs with --conversions and --impressions or "

@@ -9,11 +9,12 @@ from clicklift.engines.base import Engine
 from clicklift.engines.columns import Column, Kind
 from clicklift.errors import InputError
 from clicklift.parse.headers import fold, quoted
+from clicklift.parse.layout import IsHeader
 from clicklift.reduce.arms import ARM_NAMES, as_texts
 from clicklift.reduce.costs import AD_COST_NAMES
 from clicklift.reduce.filters import has, ignored
 from clicklift.reduce.logs.codes import LOGS
-from clicklift.reduce.logs.identity import EMAIL_NAMES, id_columns
+from clicklift.reduce.logs.identity import id_columns
 from clicklift.reduce.logs.kinds import chosen_kinds, split_events
 from clicklift.reduce.logs.log import Log
 from clicklift.reduce.logs.options import LOG_NAMES, LogOptions
@@ -24,6 +25,7 @@ from clicklift.reduce.orders.feed import (
     order_column,
 )
 from clicklift.reduce.samples import Sample, sample_of
+from clicklift.reduce.shoppers import is_email
 from clicklift.sources.ids import ID_NAMES
 from clicklift.sources.opening import open_table
 from clicklift.sources.tables import HEAD_ROWS, Table, has_columns
@@ -135,7 +137,7 @@ def _parts(name: str, table: Table, names: LogOptions, *, entry: bool) -> dict[s
     elif name == "impressions":
         found["arm"] = table.find("--arm", ARM_NAMES, _chosen(table, as_texts(names.get("arm"))))
     if name == "impressions":
-        cost = table.find("--spend-column", [*AD_COST_NAMES, "cost"], names.get("spend_column"))
+        cost = table.find("--spend-column", AD_COST_NAMES, names.get("spend_column"))
         found["cost"] = None if cost is None or ignored(cost, names) else cost
     return found
 
@@ -146,13 +148,16 @@ def _is_long_text(table: Table) -> bool:
     return table.untyped and table.engine.rows(counting) == [(HEAD_ROWS,)]
 
 
+def header_test(names: LogOptions) -> IsHeader:
+    has_id = has_columns([*as_texts(names.get("user_id")), *ID_NAMES, "id"])
+    times = *as_texts(names.get("timestamp")), *TIME_NAMES, *ORDER_TIME_NAMES
+    has_other = has_columns([*times, *as_texts(names.get("arm")), *ARM_NAMES])
+    return lambda row: has_other(row) and (has_id(row) or any(map(is_email, row)))
+
+
 def open_logs(engine: Engine, sources: Mapping[str, Any], names: LogOptions) -> dict[str, Log]:
     """Open each log. The first is the one through which users enter."""
-    times = *as_texts(names.get("timestamp")), *TIME_NAMES, *ORDER_TIME_NAMES
-    is_header = has_columns(
-        [*as_texts(names.get("user_id")), *ID_NAMES, *EMAIL_NAMES, "id"],
-        [*times, *as_texts(names.get("arm")), *ARM_NAMES],
-    )
+    is_header = header_test(names)
     tables = {
         name: open_table(engine, source, is_header, name, sheet=names.get("sheet"))
         for name, source in sources.items()

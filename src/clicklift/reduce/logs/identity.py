@@ -1,5 +1,6 @@
 """Which column names the user in each log."""
 
+import shlex
 from collections.abc import Iterator, Mapping, Sequence
 
 from clicklift.data.audit import Audit
@@ -12,44 +13,57 @@ from clicklift.reduce.filters import has
 from clicklift.reduce.logs.log import Log
 from clicklift.reduce.orders.feed import order_column
 from clicklift.reduce.samples import Sample
+from clicklift.reduce.shoppers import is_email, platform_id
 from clicklift.sources.ids import ID_NAMES, no_id
 from clicklift.sources.tables import Table
 
-EMAIL_NAMES = ("email", "customer email", "email address", "billing email", "user email")
 _FLAG = "--user-id"
 _FEWEST_NAMELESS = {"assignments": 0.01, "impressions": 0.01, "conversions": 0.05}
 
 
-def _usual(table: Table, sample: Sample, names: Sequence[str]) -> dict[str, Column]:
-    """Return the columns that have these names, the ones that seem empty last."""
-    found = {name: column for name in names if (column := table.find(_FLAG, [name]))}
+def _usual(table: Table, sample: Sample) -> dict[str, Column]:
+    """Return the columns that have a usual name for an id, the ones that seem empty last."""
+    found = {name: column for name in ID_NAMES if (column := table.find(_FLAG, [name]))}
+    if not found and (column := platform_id(table)):
+        return {"customer_id": column}
     return dict(sorted(found.items(), key=lambda pair: not sample[pair[1]]))
+
+
+def _email(table: Table, sample: Sample) -> Column | None:
+    """Return the fullest column of addresses. A guest has a billing address, and no account's."""
+    named = [column for column in table.columns if is_email(column.name)]
+    return max(named, key=lambda column: len(sample[column]), default=None)
 
 
 def id_columns(
     tables: Mapping[str, Table], samples: Mapping[str, Sample], chosen: Sequence[str]
 ) -> dict[str, Column]:
     """Each log takes a chosen name, or else the entry log's, or else a usual one."""
-    usual = {log: _usual(table, samples[log], ID_NAMES) for log, table in tables.items()}
+    usual = {log: _usual(table, samples[log]) for log, table in tables.items()}
+    filled = {log: [name for name, c in usual[log].items() if samples[log][c]] for log in tables}
+    emails = {log: _email(table, samples[log]) for log, table in tables.items()}
     entry, *later = tables
-    shared = [
-        name
-        for name in usual[entry]
-        if all(name in usual[log] and samples[log][usual[log][name]] for log in tables)
-    ]
 
-    def find(log: str, names: Sequence[str]) -> Column:
+    def find(log: str, likely: Sequence[Column | None]) -> Column:
         named = next((name for name in chosen if has(tables[log], name)), None)
-        return tables[log].require(_FLAG, [*names, *usual[log], "user_id", "id"], named)
+        names = [column.name for column in (*likely, *usual[log].values()) if column]
+        return tables[log].require(_FLAG, [*names, "user_id", "id"], named)
 
-    lone = not (usual[entry] or has(tables[entry], "id"))
-    found = {entry: find(entry, [*shared, *("user_id", *EMAIL_NAMES) * lone])}
-    # Any id may be called user_id, so that name says nothing of its kind.
-    alike = [found[entry].name] * (fold(found[entry].name) not in ("id", "userid"))
-    emails = EMAIL_NAMES * any("@" in text for text in samples[entry][found[entry]])
+    shared = [usual[entry][n] for n in filled[entry] if all(n in own for own in filled.values())]
+    # A shop's `Device ID` is its till.
+    only_addresses = not (usual[entry] or has(tables[entry], "id")) or (
+        all(emails.values()) and any(set(filled[log]) <= {"device_id"} for log in later)
+    )
+    # Where the caller names the ids of a later log, the entries' are of that kind.
+    by_address = any(map(is_email, chosen)) if chosen and usual[entry] else only_addresses
+    own = [] if chosen and by_address else shared
+    found = {entry: find(entry, [*own, emails[entry] if by_address else None])}
+    has_addresses = any("@" in text for text in samples[entry][found[entry]])
     for log in later:
-        own = [name for name in (*alike, *emails) if has(tables[log], name)]
-        found[log] = find(log, own)
+        # Any id may be called user_id, so that name says nothing of its kind.
+        name = found[entry].name
+        alike = None if fold(name) in ("id", "userid") else tables[log].find(_FLAG, [name])
+        found[log] = find(log, [emails[log] if has_addresses else None, alike])
     for log, column in found.items():
         if log != "assignments" and fold(column.name) == "id" and "id" not in map(fold, chosen):
             _refuse_own_id(tables[log], column, samples[log], found)
@@ -60,13 +74,18 @@ def _refuse_own_id(table: Table, column: Column, sample: Sample, ids: Mapping[st
     """Serial numbers match users' ids by accident. Other wrong ids match nobody, which shows."""
     serial = all(text.strip().replace(".", "").isdecimal() for text in sample[column])
     named = [one.name for one in ids.values() if fold(one.name) != "id"]
-    person = table.find(_FLAG, [*EMAIL_NAMES, "customer"])
+    person = any(map(is_email, table.header)) or has(table, "customer")
     if serial and (named or person) and not order_column(table):
         raise InputError(
             f"{table.name} has no 'user_id' column, and {quoted(column.name)} is most often the "
             f"number of the order or the event. Name the user's column with {_FLAG}, even if it is "
             f"that one. Its columns are {listed(table.header)}."
         )
+
+
+def _kinds_of_id(log: Log) -> dict[str, Column]:
+    email = _email(log.table, log.sample)
+    return _usual(log.table, log.sample) | ({"email": email} if email else {})
 
 
 def refuse_two_kinds(logs: Mapping[str, Log], audit: Audit) -> None:
@@ -76,17 +95,19 @@ def refuse_two_kinds(logs: Mapping[str, Log], audit: Audit) -> None:
         nameless, rows = audit.total(f"{log.name}_no_id"), audit.total(f"{log.name}_read")
         if nameless <= _FEWEST_NAMELESS[log.name] * rows:
             continue
-        for name in (n for n in ID_NAMES if has(entry.table, n) and has(orders.table, n)):
-            other = log.table.require(_FLAG, (), name)
+        at_entry, in_orders = _kinds_of_id(entry), _kinds_of_id(orders)
+        for kind in (kind for kind in at_entry if kind in in_orders):
+            other = (at_entry if log is entry else in_orders)[kind]
             known = f"({no_id(log.id.text)}) AND NOT ({no_id(other.text)})"
             [(count,)] = log.table.engine.rows(
                 f"SELECT count(*) AS n FROM {log.kept.sql} WHERE {known}"
             )
             if count > _FEWEST_NAMELESS[log.name] * rows:
+                flags = (f"{_FLAG} {shlex.quote(c.name)}" for c in (at_entry[kind], entry.id))
                 raise InputError(
                     f"{log.table.name} has ids of two kinds: {count:,} of {rows:,} rows have no "
                     f"{quoted(log.id.name)} but have {quoted(other.name)}. Say which of them "
-                    f"users were split by: {_FLAG} {other.name}, or {_FLAG} {log.id.name}."
+                    f"users were split by: {', or '.join(flags)}."
                 )
 
 

@@ -64,21 +64,19 @@ def in_any_currency(table: Table, usual: Sequence[str]) -> list[str]:
     return [one for name in usual for one in (name, *(h for h in bare if bare[h] == fold(name)))]
 
 
-def _is_shopifys(table: Table) -> bool:
+def is_shopifys(table: Table) -> bool:
     """Then `Name` is the order, whose further rows hold only an item."""
     return any(short_name(c) in ("lineitemname", "lineitemquantity") for c in table.columns)
 
 
 def order_column(table: Table, chosen: str | None = None) -> Column | None:
-    names = ("name", *ORDER_NAMES) if _is_shopifys(table) else ORDER_NAMES
+    names = ("name", *ORDER_NAMES) if is_shopifys(table) else ORDER_NAMES
     return table.find("--order-id", names, chosen)
 
 
 def first_rows(table: Table, value: Column | None) -> list[Condition]:
     """Return the condition that drops an order's further rows, if they add nothing to its value."""
-    if not value or not _is_shopifys(table) or words.ITEM_VALUE_NAME.search(short_name(value)):
+    if not value or not is_shopifys(table) or words.ITEM_VALUE_NAME.search(short_name(value)):
         return []
     filled = f"trim(coalesce({value.text}, '')) <> ''"
-    return [
-        Condition("conversions_item", "their order's total being on another row", value, filled)
-    ]
+    return [Condition("conversions_item", "the rule that an order counts once", value, filled)]

@@ -37,7 +37,9 @@ def items(feed: Feed, keys: Keys, value: str, metric: str) -> Items:
         for column in feed.sample
         if not (feed.is_filtered(column) or words.BOOKKEEPING_NAME.search(short_name(column)))
     ]
-    columns = named or (others[:_MOST_COLUMNS] if keys.order_id else [])
+    columns = others[:_MOST_COLUMNS] if keys.order_id else []
+    if named:
+        columns = [*named, *feed.named(words.ITEM_DETAIL_NAME)]
     if not columns:
         return Items()
     order = f"nullif({keys.order_id.text}, '')" if keys.order_id else "NULL"

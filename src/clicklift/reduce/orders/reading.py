@@ -6,7 +6,7 @@ from typing import NamedTuple
 from clicklift.engines.columns import Column
 from clicklift.parse.headers import quoted
 from clicklift.reduce.orders import words
-from clicklift.reduce.orders.feed import Feed
+from clicklift.reduce.orders.feed import Feed, is_shopifys
 from clicklift.reduce.orders.items import Items, Keys, items
 from clicklift.reduce.orders.statuses import statuses
 from clicklift.reduce.orders.values import Values, values
@@ -35,9 +35,10 @@ def order_columns(
     `kinds` may have SQL for a row's `metric`, and for its being a `refund` or a `cancellation`.
     """
     sql = {name: kinds.get(name) for name in ("refund", "metric")}
-    # Beside an order's total, an item that was sent back does not end the order.
+    # An item that was sent back does not end an order that has a status and a total of its own.
     has_totals = feed.value and not feed.by_item and "total" in short_name(feed.value)
-    found = statuses(_without(feed, feed.named(words.ITEM_STATUS_NAME) if has_totals else []))
+    of_items = feed.named(words.ITEM_STATUS_NAME) if has_totals or is_shopifys(feed.table) else []
+    found = statuses(_without(feed, of_items))
     feed = _without(feed, found.columns)
     worth, parts = Values("", None, {}, []), Items()
     if feed.value is not None:

@@ -83,7 +83,8 @@ def standings(
     meanings = {t: "good" if label_key(t) in asked else words.status_of(t, name) for t in said}
     found = {text: Standing[meaning.upper()] for text, meaning in meanings.items() if meaning}
     if words.ASIDE_NAME.search(name):
-        return {text: one for text, one in found.items() if one is Standing.CANCELLED}, []
+        ended = {text: one for text, one in found.items() if one is Standing.CANCELLED}
+        return (dict.fromkeys(said, Standing.GOOD) | ended if ended else {}), []
     if about_refunds := re.search("refund|return|cancel", name):  # whose `completed` is bad news
         found = {
             t: one for t, one in found.items() if label_key(t) in asked or one > Standing.FAILED
@@ -114,14 +115,15 @@ def cancelling_columns(feed: Feed) -> dict[Column, str]:
     """Return SQL for each column that marks a cancelled order by a yes, a date or a no."""
     tests = {}
     for column in [*feed.named(words.CANCELLED_NAME), *feed.named(words.PAID_NAME)]:
-        name, plain = short_name(column), is_yes_or_no(feed.sample[column])
+        name, seen = short_name(column), feed.sample[column]
+        plain = is_yes_or_no(seen)
         # Where a refund has an amount, that tells a part from the whole.
         has_amount = re.search("refund|return", name) and refund_column(feed)
         if has_amount or feed.asked(column):
             continue
         if words.PAID_NAME.fullmatch(name):
-            test, answers = "IN", {*NO, "0.0"} if plain and feed.sample[column] else set()
-        elif words.WHEN_OR_WHY_NAME.search(name) or any(map(_DATE.match, feed.sample[column])):
+            test, answers = "IN", {*NO, "0.0"} if plain and seen else set()
+        elif not seen or words.WHEN_OR_WHY_NAME.search(name) or any(map(_DATE.match, seen)):
             test, answers = "NOT IN", {*NO, *NULLS, "0.0", "nat", "0000-00-00 00:00:00"}
         else:
             test, answers = "IN", {*YES, "1.0"} if plain else set()

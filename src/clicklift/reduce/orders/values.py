@@ -22,9 +22,13 @@ class Values(NamedTuple):
     """SQL for a row."""
 
     net: str  # below 0 for a row that is a refund
-    all_refunded: str | None  # whether the whole of it was given back
+    beyond_refunds: str | None  # the value less its refund, where it has both. It may be below 0
     unreadable: Mapping[Column, str]
     notes: list[str]
+
+    @property
+    def all_refunded(self) -> str | None:
+        return self.beyond_refunds and f"{self.beyond_refunds} <= 0"
 
 
 def is_yes_or_no(values: Collection[str]) -> bool:
@@ -39,7 +43,8 @@ def _unit_of(column: Column) -> str:
 def _holds_money(feed: Feed, column: Column) -> bool:
     """`refunded` may be a yes or a no, and `refunds` their number."""
     if short_name(column) in ("refund", "refunded"):
-        return not is_yes_or_no(feed.sample[column])
+        texts = [text for (text,) in feed.table.distinct([column], _MOST_REFUNDS)]
+        return not is_yes_or_no([text for text in texts if not is_null(text)])
     if not short_name(column).endswith("s"):
         return True
     try:
@@ -78,7 +83,7 @@ def values(feed: Feed, is_refund: str | None = None, *, thorough: bool = True) -
         for column in (feed.value, refunded, quantity)
         if column
     }
-    value, all_refunded = read[feed.value].value, None
+    value, beyond_refunds = read[feed.value].value, None
     notes = [] if refunded or "net" in name else _unread_refunds(feed)
     if quantity:
         value = f"{value} * coalesce({read[quantity].value}, 1)"
@@ -87,7 +92,7 @@ def values(feed: Feed, is_refund: str | None = None, *, thorough: bool = True) -
     if refunded:
         given = f"abs({read[refunded].value})"
         back = f"coalesce(-nullif({given}, 0), {back})"
-        all_refunded = f"({value} > 0 AND {given} >= {value})"
+        beyond_refunds = f"CASE WHEN {value} > 0 THEN {value} - {given} END"
         value = (
             f"CASE WHEN {value} > 0 THEN greatest({value} - coalesce({given}, 0), 0) "
             f"WHEN {given} > 0 THEN -{given} ELSE {value} END"
@@ -95,7 +100,7 @@ def values(feed: Feed, is_refund: str | None = None, *, thorough: bool = True) -
         notes.append(f"Revenue is net of {quoted(refunded.name)}.")
     if is_refund:
         value = f"CASE WHEN {is_refund} THEN {back} ELSE {value} END"
-    return Values(value, all_refunded, {c: one.unreadable for c, one in read.items()}, notes)
+    return Values(value, beyond_refunds, {c: one.unreadable for c, one in read.items()}, notes)
 
 
 def currency_column(feed: Feed) -> Column | None:

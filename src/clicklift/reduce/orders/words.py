@@ -82,7 +82,11 @@ ITEM_NAME = re.compile(
     r"(line|order)?(items?|product|article|variant|line)(id|name|sku|code|number|no|title)?"
     r"|sku(id)?|stockcode|asin|ean|upc|gtin|size|colou?r"
 )
-ITEM_VALUE_NAME = re.compile(r"item|line|product|(?<!total)price|quantity|qty|units")
+# These tell two of one item apart, but alone they show no items.
+ITEM_DETAIL_NAME = re.compile(r".*(modifier|variation|option|pricepoint|flavou?r).*|(item)?notes")
+ITEM_VALUE_NAME = re.compile(
+    r"item|line|product|(?<!total)price|quantity|qty|units|(net|gross)sales"
+)
 UNIT_PRICE_NAME = re.compile(r"(unit|item|lineitem|product)?price")
 QUANTITY_NAME = re.compile(r"(item|lineitem)?(quantity|qty)")
 # Two copies of one row may differ in these.

@@ -9,9 +9,10 @@ from clicklift.data.arrays import Bools, Floats, Ints, Texts
 from clicklift.data.cells import AMOUNTS, ARM_TOTALS, COSTS, Cells, Covariate, Metric
 from clicklift.errors import InputError
 from clicklift.parse.days import NO_DAY
-from clicklift.parse.headers import quoted
+from clicklift.parse.headers import fold, quoted
 from clicklift.reduce.arms import Arms
 from clicklift.reduce.bands import covariate_bands, revenue_bands
+from clicklift.reduce.costs import BARE_COST
 from clicklift.reduce.merging import derived_segment
 from clicklift.reduce.segments import segment_name
 from clicklift.reduce.users.groups import Groups
@@ -33,7 +34,7 @@ def cells_of(groups: Groups, arms: Arms, arm: Ints, users: Ints) -> Cells:
             name = quoted(groups.columns[part].name)
             raise Unusable(part, f"{groups.table.name}: {name} cannot be negative.")
         if part in form.measures.guessed:
-            _require_own_cost(groups, part, users, converted)
+            _require_own_cost(groups, part, users, converted, arm)
     columns |= {part: groups.days(part) for part in DAYS if part in keys}
     for row in np.flatnonzero(np.isnat(columns.get("entry_day", np.array([], NO_DAY.dtype)))):
         raise groups.refusal("entry_day", groups.found["entry_day"][row], "Give every user's day.")
@@ -126,9 +127,12 @@ def _saved_converters(groups: Groups, part: str, users: Ints) -> Ints:
     return converters.astype(np.int64)
 
 
-def _require_own_cost(groups: Groups, part: str, users: Ints, converted: Bools) -> None:
+def _require_own_cost(groups: Groups, part: str, users: Ints, converted: Bools, arm: Ints) -> None:
     """A join often leaves a campaign's or a segment's total on each of its rows."""
     total = groups.total(part)
+    is_bare = fold(groups.columns[part].name) == BARE_COST
+    if is_bare and (total[arm == 0].any() or not total[~converted].any()):
+        raise Unusable(part, "")
     if "users" in groups.keys:  # then the few converters seem to have cost as much as the rest
         repeated = total[converted].sum() > total[~converted].sum() / 2 and (
             total[converted].sum() * users.sum() > 1.2 * total.sum() * users[converted].sum()

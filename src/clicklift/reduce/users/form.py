@@ -49,6 +49,9 @@ _PERHAPS_COUNT = re.compile(r"size|len|freq|total|0|f0|col\d+")
 # One device, or one client of an agency, may be shared by many users.
 _OWN_IDS = (*(name for name in ID_NAMES if name not in ("device_id", "client_id")), "id")
 _FEWEST_GROUPS = 4
+_ORDERS_ELSEWHERE = (
+    "If the orders are in another file, give that as --conversions, and this as --assignments."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -147,7 +150,10 @@ def _outcome_notes(
 ) -> Iterator[str]:
     if "converted" not in columns:
         if "revenue" not in columns or "users" in columns:  # a sum hides how many paid
-            table.require("--converted", USUAL["converted"])
+            try:
+                table.require("--converted", USUAL["converted"])
+            except InputError as error:
+                raise InputError(f"{error} {_ORDERS_ELSEWHERE}") from None
         yield f"Users count as converters if their {quoted(columns['revenue'].name)} is over 0."
     if "clicked" not in columns and (clicks := [c for c in unused if fold(c.name) == "clicks"]):
         yield f"{quoted(clicks[0].name)} was not used. --clicked names a yes/no column."

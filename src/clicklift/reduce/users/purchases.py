@@ -48,7 +48,7 @@ def purchase_columns(
     texts = [column for column in unused if column.kind in (Kind.TEXT, Kind.OTHER)]
     feed = Feed(table, {column: set() for column in unused}, revenue)
     named = [*feed.named(words.CANCELLED_NAME), *feed.named(words.PAID_NAME)]
-    named += feed.named(words.REFUND_NAME)
+    named += feed.named(words.UNREAD_REFUND_NAME)
     if read := list(dict.fromkeys([*named, *(texts if len(texts) <= _MOST_READ else ())])):
         feed = feed._replace(sample={**feed.sample, **_ends(table.glance(), read, named)})
     tests = cancelling_columns(feed)
@@ -59,14 +59,16 @@ def purchase_columns(
         if column not in tests
     ]
     currency, used, notes = currency_column(feed), [], []
-    if revenue and not grouped and (refunds := feed.named(words.REFUND_NAME)):
-        worth = values(feed._replace(sample={c: feed.sample[c] for c in refunds}))
-        notes, used = worth.notes, [c for c in worth.unreadable if c != revenue]
-        if worth.all_refunded:
-            revenue = Column(
-                revenue.name, f"(CASE WHEN {worth.net} < 0 THEN 0 ELSE {worth.net} END)", Kind.FLOAT
-            )
-            tests[used[0]] = worth.all_refunded
+    refunds = {column: feed.sample[column] for column in feed.named(words.REFUND_NAME)}
+    if revenue and refunds and not grouped:
+        worth = values(feed._replace(sample=refunds))
+        notes, used = worth.notes, [column for column in worth.unreadable if column != revenue]
+        exceeds = f"SELECT 1 AS found FROM {table.sql} WHERE {worth.beyond_refunds} < 0 LIMIT 1"
+        if used and table.engine.rows(exceeds):
+            notes = [f"{quoted(used.pop().name)} can exceed the revenue, which was taken for net."]
+        elif worth.all_refunded:
+            net = f"(CASE WHEN {worth.net} < 0 THEN 0 ELSE {worth.net} END)"
+            revenue, tests[used[0]] = Column(revenue.name, net, Kind.FLOAT), worth.all_refunded
     statuses += [
         Column(column.name, f"CASE WHEN {test} THEN 'cancelled' END", Kind.TEXT)
         for column, test in tests.items()

@@ -38,11 +38,12 @@ def reduce_table(table: Table, form: Form, options: Mapping[str, Any], thorough:
         part, problem = error.part, str(error)
     if (column := form.measures.guesses.get(part)) is None:
         raise InputError(problem)
+    notes = [f"{quoted(column.name)} was not used. {problem}"] if problem else []
     without = replace(
         form,
         measures=form.measures.without(part),
         unused=[*form.unused, column],
-        notes=[*form.notes, f"{quoted(column.name)} was not used. {problem}"],
+        notes=[*form.notes, *notes],
     )
     return reduce_table(table, without, options, thorough)
 

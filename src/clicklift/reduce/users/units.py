@@ -17,7 +17,7 @@ from clicklift.reduce.users.groups import Groups
 from clicklift.reduce.users.measures import Measures
 from clicklift.reduce.users.purchases import Purchases
 from clicklift.reduce.users.query import DAYS, is_flag
-from clicklift.sources.ids import ids
+from clicklift.sources.ids import ids, no_id
 from clicklift.sources.tables import Table
 
 MIXED = "(mixed)"  # the segment of a unit whose members differ
@@ -29,6 +29,24 @@ def unit_key(table: Table, form: Form) -> str:
     alone = f"' ' || {form.id.text}" if form.id else "NULL"
     unit = ids(table, form.unit, trim=True).text
     return f"CASE WHEN {no_unit(form.unit)} THEN {alone} ELSE {unit} END"
+
+
+def _with_one_covariate(rows: Rows, form: Form, counted: str, covariate: str) -> str:
+    """A member may have a row for each order, and how many of those there are is an outcome.
+
+    So only one of their rows keeps the covariate. With no id, rows that agree in it are one member.
+    """
+    member = f"'value ' || CAST({covariate} AS STRING)"
+    if form.id:
+        own = ids(rows.table, form.id, trim=True).text
+        member = f"CASE WHEN {no_id(own)} THEN {member} ELSE 'id ' || {own} END"
+    place = (
+        f"row_number() OVER (PARTITION BY {rows.user}, {member} ORDER BY {covariate} NULLS LAST)"
+    )
+    return (
+        f"(SELECT *, CASE WHEN {place} = 1 THEN {covariate} END AS member_covariate "
+        f"FROM {rows.table.sql} WHERE {counted}) AS members"
+    )
 
 
 def as_units(
@@ -63,9 +81,10 @@ def as_units(
     parts |= {
         part: f"sum({groups.amounts[part].value})" for part in COSTS if part in groups.amounts
     }
+    members = rows.table.sql
     if "covariate" in groups.amounts:
-        # A member may have a row for each order, and how many of those there are is an outcome.
-        parts["covariate"] = f"sum(DISTINCT {groups.amounts['covariate'].value})"
+        members = _with_one_covariate(rows, form, counted, groups.amounts["covariate"].value)
+        parts["covariate"] = "sum(member_covariate)"
     traits = {name: c for name, c in {**form.segments, **form.strata}.items() if c}
     for place, column in enumerate(traits.values()):
         text = f"coalesce({column.text}, '')"
@@ -73,7 +92,7 @@ def as_units(
             f"CASE WHEN min({text}) = max({text}) THEN min({text}) ELSE '{MIXED}' END"
         )
     selected = ", ".join(f"{sql} AS unit_{part}" for part, sql in parts.items())
-    units = f"(SELECT {selected} FROM {rows.table.sql} WHERE {counted} GROUP BY {key})"
+    units = f"(SELECT {selected} FROM {members} WHERE {counted} GROUP BY {key})"
 
     def column_of(part: str, name: str) -> Column:
         kind = Kind.FLOAT if part in groups.amounts else Kind.OTHER
