@@ -77,3 +77,9 @@ def test_a_typed_number_reads_back_with_no_other_evidence(value):
 def test_money_reads_back_in_any_format(cents, marks):
     text = f"{cents / 100:,.2f}".translate(str.maketrans(",.", marks))
     assert read(text) == [cents / 100]
+
+
+@pytest.mark.parametrize("cell", ["5 k€", "1,2 M€", "5 Mio €", "K$5", "5 $M", "$5%", "120¹", "10⁶"])
+def test_a_scale_or_a_footnote_is_never_dropped(cell):
+    with pytest.raises(InputError, match="Give a number"):
+        read_numbers([cell], place=str)

@@ -141,3 +141,24 @@ def test_an_abbreviation_is_refused_after_the_first_rows_too(monkeypatch):
     monkeypatch.setattr(tables, "HEAD_ROWS", 2)
     with pytest.raises(cl.InputError, match="'IST' is not the name"):
         in_log(["2026-03-02T12:00:00Z", "2026-03-02 12:00:00 IST"])
+
+
+@READERS
+@pytest.mark.parametrize("cell", ["Mar 9-15 2026", "Week 2026-10", "KW 10/11 2026", "FY 2026/03"])
+def test_a_range_or_a_week_is_not_taken_for_a_month(read, cell):
+    with pytest.raises(cl.InputError, match=cell):
+        read([cell], date_order="mdy")
+
+
+@READERS
+@pytest.mark.parametrize("cells", [[2026030200, 2026030423], ["202603020000", "202603042359"]])
+def test_a_date_with_its_hour_is_no_epoch(read, cells):
+    assert read(cells) == ["2026-03-02", "2026-03-04"]
+
+
+def test_a_late_fraction_is_not_read_as_thousands(monkeypatch):
+    monkeypatch.setattr(tables, "HEAD_ROWS", 2)
+    users = two_arms(["7,604", "0,230"], "revenue").assign(converted=1)
+    assert cl.read_users(users).cells.primary.amounts["revenue"].total.sum() == pytest.approx(
+        15.668
+    )

@@ -67,3 +67,8 @@ def test_zones():
         parse_zone("Europe/Pariss")
     with pytest.raises(InputError, match="--timezone"):
         parse_zone("EST")
+
+
+def test_a_point_in_a_clock_is_not_a_fraction_of_a_second():
+    with pytest.raises(InputError, match="--end"):
+        parse_time("2026-03-08 14.30", "--end")

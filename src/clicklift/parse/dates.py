@@ -43,10 +43,13 @@ _MARK = "[-/. 年月년월] ?"
 _GAP = "[-/.,]? ?(?:DEL? )?"
 _YEAR, _SHORT_YEAR = r"(\d{4})", r"(\d\d)"
 _COMPACT = rf"{_YEAR}(\d\d)(\d\d)"
+# Analytics tools write an hour as 2026031514. As an epoch, that would be in the 2030s.
+_BEFORE_HOUR = r"(20[0-4]\d)(0[1-9]|1[0-2])([0-3]\d)"
 # Each date's pattern, and what its groups are. An empty order is the column's to settle.
 _DATES = {
     rf"{_YEAR}{_MARK}(\d\d?){_MARK}(\d\d?)[.日일]?": "ymd",
     _COMPACT: "ymd",
+    _BEFORE_HOUR: "ymd",
     rf"(\d\d?){_MARK}(\d\d?){_MARK}{_YEAR}": "",
     rf"(\d\d?){_MARK}(\d\d?){_MARK}{_SHORT_YEAR}": "",
     f"{_DAY}{_GAP}{_NAME}{_GAP}{_YEAR}": "dmy",
@@ -64,8 +67,12 @@ _CLOCKS = (
     *(rf"{_THEN}(\d\d?){rest}" for rest in _AFTER_HOUR),
     *(f"{_THEN}(0?\\d|1[0-2]){rest}[ \u202f]?[AP]M" for rest in _AFTER_HOUR),
     r":(\d\d):(\d\d):(\d\d)",  # in web servers' logs
-    r"[T ]?(\d\d)(\d\d)(\d\d)",  # only after a compact date
+    r"T(\d\d)",
 )
+_OWN_CLOCKS = {
+    _COMPACT: (*_CLOCKS, r"[T ]?(\d\d)(\d\d)(\d\d)"),
+    _BEFORE_HOUR: (r"([01]\d|2[0-3])", r"[T ]?([01]\d|2[0-3])([0-5]\d)"),
+}
 _NO_CLOCK = r"(?: [-–] [^:]*\d\d| ?\([^0-9]+\))?"  # the end of a range, or a weekday
 _ANY_CLOCK = rf"(?:{_THEN}\d\d?:\d\d.*|[ ,]+[^0-9]+)"
 AFTERNOON = ".*[0-9][ \u202f]?PM.*"
@@ -75,6 +82,12 @@ _ZONES = (
     "",
     r" ?(?:Z|UTC|GMT)(?:\[.*\])?",
     r" ?(?:UTC|GMT)?[-+][01]\d(?::?[0-5]\d)?" + _ZONE_AFTER,
+)
+# Their numbers would pass for a month: `Week 2026-10`, `FY 2026/03`, `Mar 9-15 2026`.
+_PERIOD = r"\b(?:[CIK]?W|WKS?|WEEKS?|WOCHE|SEMAINE|SEMANA|Q|QTR|QUARTER|FY)\b"
+_NO_DATE = re.compile(
+    rf"{_PERIOD}\W*\d+\W+\d+|\d+\W+\d+ ?\({_PERIOD}\)"
+    rf"|(?:{_PERIOD}|{_NAME}) \d\d?(?:[-/]| - | )\d\d? \d{{4}}"
 )
 _NAMED_ZONE = r" ([A-Z]+/[-+/\w]+|(?![AP]M)[A-Z]{2,5})"
 
@@ -104,11 +117,11 @@ class Spelling(NamedTuple):
 
     @property
     def century(self) -> str:
-        return "20" if _YEAR not in self.date else ""
+        return "20" if _YEAR not in self.date and self.order != "ymd" else ""
 
     @property
     def has_clock(self) -> bool:
-        return self.clock in _CLOCKS
+        return self.clock not in (_NO_CLOCK, _ANY_CLOCK)
 
     @property
     def twelve_hour(self) -> bool:
@@ -148,14 +161,14 @@ def spelling_of(text: str, *, any_clock: bool = False) -> Spelling | None:
     With `any_clock` only the date is wanted, so the time after it need not be readable.
     """
     text = _tidy(text)
-    if len(text) > _LONGEST:
+    if len(text) > _LONGEST or _NO_DATE.fullmatch(text):
         return None
     named = re.search(f"{_NAMED_ZONE}$", text, re.ASCII)
     zones = (*_ZONES, re.escape(named[0])) if named else _ZONES
     for date in (date for date in _DATES if re.match(_LEAD + date, text, re.ASCII)):
         options = [Spelling(date, _NO_CLOCK)]
         if len(_DATES[date]) != 2:  # a month has no time of day
-            clocks = _CLOCKS if date == _COMPACT else _CLOCKS[:-1]
+            clocks = _OWN_CLOCKS.get(date, _CLOCKS)
             options += [Spelling(date, _ANY_CLOCK)] if any_clock else []
             options += [Spelling(date, clock, zone) for clock in clocks for zone in zones]
         if found := next((option for option in options if option.fields(text)), None):
@@ -234,10 +247,12 @@ def serial_time(text: str) -> dt.datetime | None:
 
 
 def _written_time(text: str, zone: str, order: DateOrder | None) -> tuple[dt.datetime, str]:
-    """Return a time, and the zone that it is in if it has no offset."""
+    """Return a time on the clock, and the zone of that clock."""
     spelling = spelling_of(text)
+    if serial := serial_time(text):
+        return serial, zone
     if spelling is None:
-        return serial_time(text) or dt.datetime.fromisoformat(text), zone
+        raise InputError(TIME_FIX)
     hour, minute, second, fraction = (*spelling.fields(text)[3:], "0", "0", "0", "0")[:4]
     hours = int(hour)
     if spelling.twelve_hour:
@@ -258,7 +273,7 @@ def parse_time(value: object, name: str, zone: str = "UTC", order: DateOrder | N
         if (micros := epoch_micros(text)) is None:
             time, zone = _written_time(text, zone, order)
             # Where the clocks change, take the later of the two instants, as the engines do.
-            both = (time.replace(tzinfo=time.tzinfo or ZoneInfo(zone), fold=f) for f in (0, 1))
+            both = (time.replace(tzinfo=ZoneInfo(zone), fold=f) for f in (0, 1))
             micros = max(one - UNIX for one in both) // dt.timedelta(microseconds=1)
         if EARLIEST <= micros < LATEST:
             return micros

@@ -15,18 +15,23 @@ from clicklift.parse.words import is_null
 MARKS = (".", ",")
 _LONGEST = 64
 
-# Symbols, ISO codes and local abbreviations. Never K or M, which would change the value.
+# Symbols, ISO codes and local abbreviations.
 _CURRENCY = (
-    r"[A-Za-z]{0,3} ?[$£¥€\u20a0-\u20c0฿][A-Z]{0,3}|(?!MIO|MIL|MLN|MRD|BIL|TSD)[A-Z]{3}"
+    r"[A-Za-z]{0,3} ?[$£¥€\u20a0-\u20c0฿][A-Z]{0,3}|[A-Z]{3}"
     r"|R|RM|TL|S/\.?|[円元원đ]"
     r"|(?i:rs|rp|kr|s?fr|zł|kč|ft|lei|bs|eur|usd|gbp|руб|грн|лв)\.?"
 )
+# Thousands or millions, as in 5 k€ and 2 MIO. They would change the value.
+_SCALE = re.compile(
+    r"\W*(?:[kmbt]|m[mnd]|bn|cr|mi[loa]?|ml[nd]|mrd|mds|bi[lo]?|t[sy]d|tys|lac)\W*", re.IGNORECASE
+)
+_FOOTNOTE = re.compile("[¹²³⁰-₉①-⒛]")  # normalizing would make it one more digit
 _CELL = re.compile(
     rf"(?P<sign>[-+]?) ?(?:(?P<before>{_CURRENCY}) ?)?(?P<late_sign>-?)"
     rf"(?P<digits>[0-9.,](?:[0-9.,' ]*[0-9.,])?)(?P<power>[eE][-+]?[0-9]{{1,2}})?"
     rf"(?: ?(?P<after>{_CURRENCY}|%))?(?P<last_sign>-?)"
 )
-_PLAIN = re.compile(r"[0-9]{1,15}(?:\n[0-9]{1,15})*+")
+_WHOLE = re.compile(r"(?:[0-9]{1,15}+\n)++")
 _POINTED = re.compile(r"(?:[0-9]{1,15}+(?:\.[0-9]{1,20}+)?+\n)++")
 _SAME = str.maketrans({"−": "-", "’": "'", "\u200e": "", "\u200f": "", "\u200b": ""})
 
@@ -67,7 +72,10 @@ def readings(cell: str) -> Readings:
     if text.startswith("(") and text.endswith(")"):  # an accountant's minus
         text = "-" + text[1:-1]
     match = _CELL.fullmatch(text) if len(text) <= _LONGEST else None
-    if match is None:
+    if match is None or _FOOTNOTE.search(cell):
+        return Readings(None, None)
+    units = [unit for unit in match.group("before", "after") if unit]
+    if any(map(_SCALE.fullmatch, units)):
         return Readings(None, None)
     sign = match["sign"] + match["late_sign"] + match["last_sign"]
     digits, power = match["digits"], match["power"] or ""
@@ -77,7 +85,7 @@ def readings(cell: str) -> Readings:
         else None
         for mark, other in (MARKS, MARKS[::-1])
     )
-    return Readings(point, comma, match["before"] or match["after"] or "")
+    return Readings(point, comma, "%" if "%" in units else "".join(units[:1]))
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
@@ -126,10 +134,9 @@ def read_numbers(
     first. `place(row)` starts a message, as `ads.csv, line 8: 'Cost'`, and `flag` is the option
     that settles an ambiguity.
     """
-    joined = "\n".join(cells)
-    if joined.count("\n") == len(cells) - 1 and _PLAIN.fullmatch(joined):
-        return np.array(cells, dtype=float)
-    if mark == "." and joined.count("\n") == len(cells) - 1 and _POINTED.fullmatch(joined + "\n"):
+    joined = "\n".join(cells) + "\n"
+    plain = _POINTED if mark == "." else _WHOLE
+    if joined.count("\n") == len(cells) and plain.fullmatch(joined):
         return np.array(cells, dtype=float)
     values = dict.fromkeys(cells, np.nan)
     mark = decimal_mark(values) or mark

@@ -5,12 +5,11 @@ import re
 from collections.abc import Iterable
 from decimal import Decimal
 from functools import cache
-from typing import Literal
+from typing import get_args
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
+from clicklift.data.options import DateOrder as DateOrder
 from clicklift.errors import InputError, did_you_mean
-
-DateOrder = Literal["dmy", "mdy", "ymd"]
 
 SECOND = 1_000_000
 HOUR = 3_600 * SECOND
@@ -92,7 +91,7 @@ def abbreviation_offset(name: str, usual: str) -> int | None:
 
 
 def parse_order(value: str | None) -> DateOrder | None:
-    orders: Iterable[DateOrder] = ("dmy", "mdy", "ymd")
+    orders: Iterable[DateOrder] = get_args(DateOrder)
     found = next((order for order in orders if order == str(value).casefold()), None)
     if value is not None and found is None:
         raise InputError(f"--date-order is {value!r}. Use dmy, mdy or ymd.")

@@ -9,7 +9,7 @@ import numpy as np
 
 from clicklift.data.arrays import Floats
 from clicklift.engines.columns import Column, Kind
-from clicklift.parse.numbers import decimal_mark, read_numbers, readings
+from clicklift.parse.numbers import MARKS, decimal_mark, read_numbers, readings
 from clicklift.parse.words import is_null
 from clicklift.sources.tables import Table, shape, shape_sql
 
@@ -36,15 +36,17 @@ def _finite(number: str) -> str:
 def _by_shape(table: Table, column: Column, texts: Sequence[str], values: Floats) -> str:
     """All texts of one shape are their digits over the same power of ten."""
     digits = f"TRY_CAST({table.engine.substitute(column.text, '[^0-9]', '')} AS DOUBLE)"
-    mark = decimal_mark(texts) or "."
+    way = MARKS.index(decimal_mark(texts) or ".")
     cases = {}
-    for text in (text for text, value in zip(texts, values, strict=True) if not math.isnan(value)):
-        found = readings(shape(text))
-        value = found.point if mark == "." else found.comma
-        if re.search(r"\d[eE][-+]?\d", text):
-            cases[shape(text)] = f"TRY_CAST(replace({column.text}, ',', '.') AS DOUBLE)"
-        elif value and (ones := re.sub("[^0-9]", "", shape(text))):
-            cases[shape(text)] = f"{digits} / {float(ones) / value:.0e}"
+    for form in sorted({shape(t) for t, v in zip(texts, values, strict=True) if not math.isnan(v)}):
+        if re.search(r"\d[eE][-+]?\d", form):
+            cases[form] = f"TRY_CAST(replace({column.text}, ',', '.') AS DOUBLE)"
+        elif (value := readings(form)[way]) and (ones := "1" * form.count("1")):
+            cases[form] = f"{digits} / {float(ones) / float(value):.0e}"
+            # 0,230 has the shape of 7,604, and shows that its comma parts no thousands.
+            if readings(form.replace("1", "0", 1))[way] is None:
+                first = f"substr({column.text}, {form.index('1') + 1}, 1)"
+                cases[form] = f"CASE WHEN {first} <> '0' THEN {cases[form]} END"
     return table.engine.lookup(shape_sql(column.text), cases, "CAST(NULL AS DOUBLE)")
 
 

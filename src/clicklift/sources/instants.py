@@ -16,6 +16,7 @@ from clicklift.sources.tables import MOST_SHAPES, Table
 _ISO_ZONE = r"Z| UTC|[-+][01]\d(?::?\d\d)?"
 _ISO = re.compile(rf"\d{{4}}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?({_ISO_ZONE})?")
 _CUT_DATE = re.compile(r"\d{4}-\d\d?(-\d)?")
+_IN_UTC = re.compile(r"(?<![a-z])(utc|gmt)\W*$", re.IGNORECASE)
 _ISO_LENGTH = len("2026-03-02T12:00:00")
 _MOST_SPELLINGS = 50
 
@@ -72,7 +73,7 @@ def _serial(engine: Engine, column: Column, clock: Clock, *, whole: bool) -> str
 def _iso_text(engine: Engine, text: str, spelling: Spelling, order: str, seen: list[str]) -> str:
     """Rewrite a time as ISO text. Of months' names, this knows English and those `seen`."""
     date = {"d": "1"} | {field: f"\\{place}" for place, field in enumerate(order, 1)}
-    clocks = {5: r" \4:\5:00", 6: r" \4:\5:\6", 7: r" \4:\5:\6.\7"}
+    clocks = {4: r" \4:00:00", 5: r" \4:\5:00", 6: r" \4:\5:\6", 7: r" \4:\5:\6.\7"}
     template = f"{spelling.century}{date['y']}-{date['m']}-{date['d']}"
     template += clocks.get(len(spelling.fields(seen[0])), "")
     iso = engine.substitute(text, f"^{spelling.pattern}$", template)
@@ -191,6 +192,11 @@ def _surveyed(table: Table, column: Column, clock: Clock) -> Instants:
 def instants(table: Table, column: Column, clock: Clock) -> Instants:
     """Decide how to read a column of times, from its type or from the ways it is written."""
     engine = table.engine
+    # A heading such as `Created (UTC)` gives the zone of its times. Bare dates stay as they are.
+    if clock.zone != "UTC" and _IN_UTC.search(column.name):
+        universal = instants(table, column, clock._replace(zone="UTC"))
+        if not universal.dates:
+            return universal
     if column.kind is Kind.INSTANT:
         return Instants(engine.micros(column.sql, column.kind), False)
     if column.kind in (Kind.DATE, Kind.LOCAL_TIME):
