@@ -24,6 +24,16 @@ def test_beta_draws_sit_on_the_exact_quantiles(a, b):
     assert stats.beta.cdf(draws, a, b) == pytest.approx((np.arange(4096) + 0.5) / 4096, abs=1e-4)
 
 
+def test_turned_points_are_still_independent_and_normal():
+    points = Points(4096, 1)
+    turned = points.turned(2, 3, 0.6)
+    first, second = turned.scores(2), turned.scores(3)
+    assert np.cov(first, second) == pytest.approx(np.eye(2), abs=0.01)
+    assert stats.kstest(first, "norm").statistic < 0.005
+    assert np.cos(0.6) * first - np.sin(0.6) * second == pytest.approx(points.scores(2), abs=0.3)
+    assert (points.ranks == Points(4096, 1).ranks).all()
+
+
 @pytest.mark.parametrize("shape", [0.5, 7, 300, 1e9])
 def test_gamma_draws_sit_on_the_exact_quantiles(shape):
     draws = np.sort(Points(1024, 1).gamma(0, np.array([shape]))[0])

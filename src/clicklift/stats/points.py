@@ -6,7 +6,10 @@ distribution's quantile function is therefore fitted once, as a polynomial in th
 its draws are one matrix product.
 """
 
+import math
+from copy import copy
 from functools import lru_cache
+from typing import Self
 
 import numpy as np
 from numpy.polynomial import chebyshev
@@ -81,6 +84,18 @@ class Points:
     def scores(self, coordinate: int) -> Floats:
         """Return standard normal draws."""
         return self._scores.take(self.ranks[coordinate])
+
+    def turned(self, first: int, second: int, angle: float) -> Self:
+        """Rotate two coordinates' scores, which leaves them independent normal draws.
+
+        A net is most even along its axes, so it pays to lay a sharp limit across one.
+        """
+        u, v, cos, sin = self.scores(first), self.scores(second), math.cos(angle), math.sin(angle)
+        ranks = special.ndtr([cos * u + sin * v, cos * v - sin * u]) * self.size
+        turned = copy(self)
+        turned.ranks = self.ranks.copy()
+        turned.ranks[[first, second]] = np.minimum(ranks, self.size - 1)
+        return turned
 
     def logits(self, coordinate: int, a: Floats, b: Floats, shift: Floats | None = None) -> Floats:
         """Return logits of Beta(a, b) draws, with the normal scores moved by `shift`."""

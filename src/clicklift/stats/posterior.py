@@ -1,5 +1,6 @@
 """Each group's effect under an assumption, by exact weighted draws: no Markov chain."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -107,8 +108,10 @@ def sample_to_precision(
     precision: float,
 ) -> tuple[Posterior, float]:
     """Add points until both effects' Monte Carlo error is within `precision` of their width."""
+    # At this angle one coordinate alone sets the gap between the arms, on which the limits turn.
+    angle = math.atan2(experiments.p0.trials[0] ** 0.5, experiments.theta01.trials[0] ** 0.5)
     while True:
-        draws = sample(experiments, assumption, points, prior)
+        draws = sample(experiments, assumption, points.turned(P0, THETA01, angle), prior)
         effects = draws.clicker_effect, draws.non_clicker_effect
         error = float(np.max([monte_carlo_error(x, draws.weights, level) for x in effects]))
         if error <= precision or points.size >= _MOST_POINTS:
