@@ -13,10 +13,10 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.backends.backend_svg import FigureCanvasSVG
-from matplotlib.figure import Figure, SubFigure
+from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
 from matplotlib.lines import Line2D
-from matplotlib.transforms import ScaledTranslation
+from matplotlib.transforms import Bbox, ScaledTranslation
 
 from clicklift.errors import InputError, did_you_mean
 from clicklift.render.charts import Chart, Guide
@@ -26,9 +26,9 @@ from clicklift.render.scenes import GRID, INK, MUTED, Bar, Bars, Traces, stage
 from clicklift.render.text import clean, wrap
 
 _WIDTH = 8.0  # inches
-_LINE = 0.2
+_LINE, _PAD = 0.2, 0.12
+_LEFT = _PAD / _WIDTH
 _FAILED = "#a61b1b"
-_CAPTION: dict[str, Any] = {"x": 0.015, "ha": "left"}
 _MARKERS = "oDs^"
 # Matplotlib's own font has no Chinese, Japanese or Korean. These come with the usual systems.
 _WIDER_FONTS = ("Noto Sans CJK JP", "Arial Unicode MS", "Microsoft YaHei", "Malgun Gothic")
@@ -51,7 +51,7 @@ def plot(document: Document, name: str | Axes | None, ax: Any) -> Any:
     charts = _charts(document, name)
     if ax is not None:
         for chart, one in zip(charts, np.ravel(ax), strict=False):
-            _draw(stage(chart), one)
+            _draw_titled(stage(chart), one)
         return ax
     from matplotlib import pyplot
 
@@ -67,14 +67,10 @@ def to_image(document: Document, kind: str) -> bytes:
         # On its final canvas and resolution, each text is measured once.
         figure = Figure(dpi=_DPI[kind])
         (FigureCanvasAgg if kind == "png" else FigureCanvasSVG)(figure)
-        _fill(figure, charts, document, verdict=True)
         about = {"Title": clean(document.title), "Description": clean(document.answer)}
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
-            # Lay out once here, or saving draws everything twice.
-            if engine := figure.get_layout_engine():
-                engine.execute(figure)
-            figure.set_layout_engine(None)
+            _fill(figure, charts, document, verdict=True)
             packing: dict[str, Any] = {"pil_kwargs": {"compress_level": 3}} if kind == "png" else {}
             figure.savefig(image, format=kind, metadata={**about, "Date": None}, **packing)
     return image.getvalue()
@@ -113,7 +109,10 @@ def _name(label: str) -> str:
 
 
 def _height(scene: Bars | Traces) -> float:
-    marks = 0.42 * len(scene.bars) + 0.4 if isinstance(scene, Bars) else 2.6
+    if isinstance(scene, Bars):
+        marks = 0.42 * len(scene.bars) + 0.2
+    else:  # with room for a long legend
+        marks = 2.3 + _LINE * sum(len(wrap(one.label, 40)) for one in scene.traces) / 2
     return marks + 1.5 + _LINE * len(wrap(scene.description, 110))
 
 
@@ -128,32 +127,55 @@ def _fill(figure: Figure, charts: Sequence[Chart], document: Document, *, verdic
     heading = _LINE * (len(lines) + 1) if lines else 0
     total = heading + sum(heights)
     figure.set(size_inches=(_WIDTH, total), facecolor="white")
-    figure.set_layout_engine(
-        "constrained", rect=(0, 0, 1, 1 - heading / total), h_pad=0.12, w_pad=0.12
-    )
     for at, (line, colour) in enumerate(lines, start=1):
-        figure.text(0.015, 1 - _LINE * (at + 0.4) / total, line, **_text(10.5, colour))
-    if not verdict:  # one chart, whose `ax.figure` is then a Figure that can be saved
-        _draw(scenes[0], figure.add_subplot(facecolor="white"))
-        figure.supxlabel(_lines(scenes[0].description, 110), **_CAPTION, **_text(color=MUTED))
+        figure.text(_LEFT, 1 - _LINE * (at + 0.4) / total, line, **_text(10.5, colour))
+    if not verdict:  # one chart, which the caller may go on to change
+        figure.set_layout_engine(
+            "constrained", rect=(0, 0, 1, 1 - heading / total), h_pad=_PAD, w_pad=_PAD
+        )
+        _draw_titled(scenes[0], figure.add_subplot(facecolor="white"))
+        caption = _lines(scenes[0].description, 110)
+        figure.supxlabel(caption, x=_LEFT, ha="left", **_text(color=MUTED))
         return
-    # A subfigure each, so that one chart's long names do not narrow the others.
-    panels = figure.subfigures(len(scenes), squeeze=False, height_ratios=heights)
-    for scene, panel in zip(scenes, panels.flat, strict=True):
-        _draw(scene, panel.add_subplot(facecolor="white"), panel)
+    figure.set_layout_engine("none")
+    for scene, height, top in zip(scenes, heights, np.cumsum(heights[::-1])[::-1], strict=True):
+        _panel(figure, scene, (top - height + _PAD) / total, (top - _PAD) / total)
 
 
-def _draw(scene: Bars | Traces, ax: Axes, panel: SubFigure | None = None) -> None:
+def _panel(figure: Figure, scene: Bars | Traces, bottom: float, top: float) -> None:
+    """Fit a chart between its title and its caption. A layout engine would take twice as long."""
+    title = figure.text(_LEFT, top, _lines(scene.title, 75), va="top", weight="bold", **_text(11))
+    caption = _lines(scene.description, 110)
+    below = figure.text(_LEFT, bottom, caption, va="bottom", **_text(color=MUTED))
+    pad = _PAD * figure.dpi
+    room = Bbox.from_extents(
+        pad,
+        below.get_window_extent().y1 + pad,
+        figure.bbox.x1 - pad,
+        title.get_window_extent().y0 - pad,
+    )
+    to_shares = figure.transFigure.inverted()
+    ax = figure.add_axes(room.transformed(to_shares).bounds, facecolor="white")
+    _draw(scene, ax)
+    # Drawn to fill the room, its words stick out by as much as it must shrink.
+    overhang = (ax.get_tightbbox() or room).get_points() - room.get_points()
+    ax.set_position(Bbox(room.get_points() - overhang).transformed(to_shares))
+    if legend := ax.get_legend():
+        legend.set_bbox_to_anchor((_LEFT, to_shares.transform(room.p0)[1]), figure.transFigure)
+        legend.set_loc("lower left")
+
+
+def _draw_titled(scene: Bars | Traces, ax: Axes) -> None:
+    _draw(scene, ax)
+    above_guides = 8 + 11 * len(scene.x_guides)
+    ax.set_title(_lines(scene.title, 60), loc="left", pad=above_guides, weight="bold", **_text(11))
+
+
+def _draw(scene: Bars | Traces, ax: Axes) -> None:
     _rule(ax, "x", scene.x)
     legend = _draw_bars(scene, ax) if isinstance(scene, Bars) else _draw_traces(scene, ax)
     for at, guide in enumerate(scene.x_guides):
         _draw_x_guide(guide, ax, scene.x, line=at)
-    style = {**_text(11), "weight": "bold"}
-    if panel is None:
-        ax.set_title(_lines(scene.title, 60), loc="left", pad=8 + 11 * len(scene.x_guides), **style)
-    else:
-        panel.suptitle(_lines(scene.title, 75), x=0.015, ha="left", **style)
-        panel.supxlabel(_lines(scene.description, 110), **_CAPTION, **_text(color=MUTED))
     ax.spines[["top", "right", "left"]].set_visible(False)
     ax.spines["bottom"].set_color(MUTED)
     ax.set_axisbelow(True)
