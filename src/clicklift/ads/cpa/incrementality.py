@@ -16,6 +16,7 @@ from clicklift.data.history import read_saved
 from clicklift.data.options import number, parse_number
 from clicklift.data.plain import FINITE, Mismatch, from_plain
 from clicklift.errors import InputError
+from clicklift.parse.periods import days_covered
 from clicklift.stats.rates.daily import Daily
 from clicklift.stats.rates.ledger import recent
 
@@ -39,7 +40,7 @@ class Claims(NamedTuple):
     value: Daily | None
     currency: str | None
 
-    def rate(self, *, of_value: bool, first: str, last: str) -> float:
+    def rate(self, first: str, last: str, *, of_value: bool) -> float:
         """Return the claims for a unit of spend on these dates, or else lately."""
         if (daily := self.value if of_value else self.conversions) is None:
             return 0
@@ -71,6 +72,14 @@ class _Review(NamedTuple):
     platform: _Claimed | None
 
 
+class _Period(NamedTuple):
+    date: str
+
+
+class _Table(NamedTuple):
+    date_column: str = ""
+
+
 class _Regional(NamedTuple):
     incremental: Estimate | None
     spend: float | None
@@ -79,6 +88,19 @@ class _Regional(NamedTuple):
     last_day: str
     currency: str | None = None
     may_be_a_count: bool = False
+    series: tuple[_Period, ...] = ()
+    data: _Table = _Table()
+
+    @property
+    def days(self) -> tuple[str, str]:
+        """The test's first and last day. Its own dates label rows, which may be weeks."""
+        dates = [*(period.date for period in self.series[:-1]), self.last_day]
+        if len(dates) < 2:
+            return self.start, self.last_day
+        try:
+            return days_covered(dates, self.start, self.data.date_column)
+        except ValueError:
+            raise Mismatch("a date is no date") from None
 
 
 def _spread(factor: Estimate, level: float) -> Floats:
@@ -109,7 +131,7 @@ def _of_regions(test: _Regional, name: str, claims: Claims) -> Incrementality:
         )
     if not same_currency(test.currency, claims.currency):
         raise InputError(f"{name} is in {test.currency}, and the report in {claims.currency}.")
-    claimed = claims.rate(of_value=test.value == 1, first=test.start, last=test.last_day)
+    claimed = claims.rate(*test.days, of_value=test.value == 1)
     if not claimed:
         raise InputError(
             f"{name} measures revenue, and the report has no value of conversions to set beside "

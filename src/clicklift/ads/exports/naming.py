@@ -33,7 +33,7 @@ class Naming(NamedTuple):
     identities: Sequence[Identity] = ()
 
 
-def tidy_names(cells: list[str]) -> list[str]:
+def tidy_names(cells: Sequence[str]) -> list[str]:
     """Names stay text: 007 is not 7. Only differences that nobody can see are dropped."""
     tidy = {cell: " ".join(normalize("NFC", cell).replace("\0", "").split()) for cell in set(cells)}
     tidy |= {cell: NO_NAME for cell, name in tidy.items() if is_null(name, NO_AD)}

@@ -2,13 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from math import gcd
 
 import numpy as np
 
 from clicklift.ads.exports.columns import Columns
-from clicklift.ads.exports.grid import Grid, is_text
+from clicklift.ads.exports.grid import Grid, is_text, numbered
 from clicklift.ads.exports.headings import heading
 from clicklift.ads.exports.report import TELLING
 from clicklift.ads.exports.sums import BEYOND_CHANCE, digits_of
@@ -20,14 +20,6 @@ _STAMP = re.compile(
 )
 _BREAKDOWN = re.compile(r"\b(?:id|hour|country|region|age|code|zip|type|size|week|month|year)$")
 _SORTABLE = re.compile(r"\d{4}-\d\d-\d\d|\d{10}")
-
-
-def _groups(grid: Grid, columns: Sequence[int], rows: Iterable[int]) -> list[list[int]]:
-    """Return each set of rows that agree in these columns."""
-    cells, groups = [grid.columns[one] for one in columns], defaultdict(list)
-    for row in rows:
-        groups[tuple([column[row] for column in cells])].append(row)
-    return list(groups.values())
 
 
 def joined(keys: Ints, *figures: Floats | Ints) -> Ints:
@@ -46,9 +38,25 @@ def shared(keys: Ints) -> Bools:
     return found
 
 
+def keys_by(grid: Grid, keys: Ints, columns: Sequence[int]) -> Ints:
+    """Return keys that agree where these keys and the cells of these columns do."""
+    for column in columns:
+        keys = joined(keys, numbered(grid.columns[column])[1])
+    return keys
+
+
+def _groups(grid: Grid, columns: Sequence[int], chosen: Bools) -> list[list[int]]:
+    """Return each set of the chosen rows that agree in these columns."""
+    keys = keys_by(grid.keep(chosen), np.zeros(chosen.sum(), np.int64), columns)
+    groups = defaultdict(list)
+    for row, key in zip(np.flatnonzero(chosen).tolist(), keys.tolist(), strict=True):
+        groups[key].append(row)
+    return list(groups.values())
+
+
 def _superseded(grid: Grid, stamp: int, groups: list[list[int]]) -> list[int]:
     """A loader adds a day again as its figures settle. One load's stamps differ by seconds."""
-    cells = grid.columns[stamp]
+    cells = list(grid.columns[stamp])
     hour = 13 if "-" in cells[0] else 7
     older = []
     for rows in groups:
@@ -104,8 +112,8 @@ def breakdowns_of(grid: Grid, columns: Columns) -> list[int]:
 
 def find_copies(grid: Grid, columns: Columns, keys: Ints, figures: Floats) -> tuple[list[int], str]:
     """Return the rows to leave out, and why. `keys` has each row's ad and day."""
-    rows, dated = np.flatnonzero(shared(keys)).tolist(), columns.date is not None
-    if not rows:
+    rows, dated = shared(keys), columns.date is not None
+    if not rows.any():
         return [], ""
     stamps, breakdowns = _stamps(grid, columns), breakdowns_of(grid, columns)
     if stamps and dated and (old := _superseded(grid, stamps[0], _groups(grid, breakdowns, rows))):
@@ -114,11 +122,11 @@ def find_copies(grid: Grid, columns: Columns, keys: Ints, figures: Floats) -> tu
     alike = shared(joined(keys, *figures[:2]))
     if not (alike & (figures[1] >= TELLING)).any():
         return [], ""
-    groups = _groups(grid, _own_columns(grid, columns), np.flatnonzero(alike).tolist())
-    if len(groups) == alike.sum():
+    if not shared(keys_by(grid.keep(alike), keys[alike], breakdowns)).any():
         return [], ""
+    groups = _groups(grid, _own_columns(grid, columns), alike)
     # Where an ad has other rows that nothing tells apart, some may be alike by chance.
-    distinct = len(groups) + len(rows) - alike.sum()
+    distinct = len(groups) + rows.sum() - alike.sum()
     one_a_day = dated and len(_groups(grid, breakdowns, rows)) == distinct
     copies = _copies(grid, groups, figures, one_a_day=bool(one_a_day))
     message = f"Left out exact repeats of earlier rows: {counted(len(copies), 'row')}."

@@ -13,7 +13,7 @@ from clicklift.ads.exports.columns import Columns
 from clicklift.ads.exports.conversions import Conversions
 from clicklift.ads.exports.grid import Grid, numbered
 from clicklift.ads.exports.headings import positions
-from clicklift.ads.exports.repeats import breakdowns_of, joined, shared
+from clicklift.ads.exports.repeats import breakdowns_of, joined, keys_by, shared
 from clicklift.ads.exports.report import REVISED, TELLING
 from clicklift.ads.exports.sums import BEYOND_CHANCE, digits_of
 from clicklift.ads.exports.vocabulary import CLICK_TYPE, CONVERSION_TYPE
@@ -32,10 +32,6 @@ class Split(NamedTuple):
     counted: Bools  # for clicks, impressions and spend: whether each row's figure counts
     family: Ints  # of each row: the same for those that stand for the same impressions
     message: str = ""
-
-
-def _keys(grid: Grid, keys: Ints, columns: Sequence[int]) -> Ints:
-    return joined(keys, *(numbered(grid.columns[one])[1] for one in columns))
 
 
 def _occurrence(keys: Ints) -> Ints:
@@ -63,7 +59,7 @@ def _repeating(grid: Grid, breakdowns: list[int], keys: Ints, figures: Floats) -
     first, second = first[:_SAMPLE], second[:_SAMPLE]
     shares = figures[1, first] / figures[1, first].sum()
 
-    def differing(cells: list[str]) -> float:
+    def differing(cells: Sequence[str]) -> float:
         return float(shares @ [cells[a] != cells[b] for a, b in zip(first, second, strict=True)])
 
     return [one for one in breakdowns if differing(grid.columns[one]) > _BY_CHANCE]
@@ -81,8 +77,8 @@ def find_split(grid: Grid, columns: Columns, keys: Ints, figures: Floats) -> Spl
         along = sorted({*along, *found})
     elif not along:
         return none
-    groups = _keys(grid, keys, [one for one in breakdowns if one not in along])
-    labels = _keys(grid, groups, along)
+    groups = keys_by(grid, keys, [one for one in breakdowns if one not in along])
+    labels = keys_by(grid, groups, along)
     if along:  # equal rows of one setting differ in something that the report leaves out
         groups = joined(groups, _occurrence(joined(labels, *figures)))
     # Each row is set beside the next larger one of its group.
@@ -142,7 +138,7 @@ def credit(grid: Grid, split: Split, found: Conversions, wanted: Sequence[str]) 
     if not (split.message or settings):
         return found
     figures = found.counts, *([] if found.values is None else [found.values])
-    keys = _keys(grid, split.family, apart)
+    keys = keys_by(grid, split.family, apart)
     sets, first, places = np.unique(keys, return_index=True, return_inverse=True)
     overlap = (np.bincount(places, found.counts > 0, len(sets))[places] > 1) @ found.counts
     if split.message and overlap and all((one == one[first[places]]).all() for one in figures):
