@@ -1,18 +1,15 @@
 """Saved results, read back."""
 
-import json
-import math
 from importlib import import_module
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from clicklift.data.plain import SCHEMA, Mismatch
+from clicklift.data.saved import SAVE_AGAIN, read_json
 from clicklift.errors import InputError
 from clicklift.files import StrPath
 from clicklift.render.result import Result
 
 _SAVE_ONE = "Give a file that a command wrote with -o result.json or --json."
-_SAVE_AGAIN = "Run the command that saved it again."
 
 
 class _Home(NamedTuple):
@@ -59,7 +56,7 @@ def load(path: StrPath) -> Result:
     >>> saved.kind, saved.users
     ('plan', 200000)
     """
-    stored = _read(path)
+    stored = read_json(path, _SAVE_ONE)
     home = _home(stored, path)
     result_class: type[Result] = getattr(import_module(f"clicklift.{home.module}"), home.name)
     try:
@@ -67,34 +64,12 @@ def load(path: StrPath) -> Result:
         # Values of the right types may still not fit together. Find that out now.
         result.document().charts()
     except (Mismatch, InputError) as error:
-        raise InputError(f"{path} is damaged: {str(error).rstrip('.')}. {_SAVE_AGAIN}") from None
+        raise InputError(f"{path} is damaged: {str(error).rstrip('.')}. {SAVE_AGAIN}") from None
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
         raise InputError(
-            f"{path} is damaged: its figures do not fit together. {_SAVE_AGAIN}"
+            f"{path} is damaged: its figures do not fit together. {SAVE_AGAIN}"
         ) from error
     return result
-
-
-def _finite(text: str) -> float | str:
-    """No result holds NaN or 1e999. Left as text, they are refused under their key's name."""
-    return value if math.isfinite(value := float(text)) else text
-
-
-def _read(path: StrPath) -> Any:
-    try:
-        content = Path(path).expanduser().read_bytes()
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    try:
-        return json.loads(content, parse_float=_finite, parse_constant=_finite)
-    except json.JSONDecodeError as error:
-        if error.doc.lstrip().startswith("{"):
-            raise InputError(
-                f"{path}, line {error.lineno}: the JSON is cut off or damaged. {_SAVE_AGAIN}"
-            ) from None
-    except (ValueError, RecursionError):
-        pass
-    raise InputError(f"{path} is not JSON. {_SAVE_ONE}")
 
 
 def _home(stored: Any, path: StrPath) -> _Home:

@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
+from operator import itemgetter
 from typing import Any
 
 from clicklift.engines.frames import fields
@@ -37,8 +38,8 @@ def cell_text(value: object) -> str:
 
 def restore_midnights(cells: Sequence[list[str]]) -> None:
     """A workbook gives a time at 00:00 as a date. In a column of times it is still a time."""
-    for position, column in enumerate(zip(*cells, strict=False)):
-        if any(map(_TIME.match, column)):
+    for position in range(min(map(len, cells), default=0)):
+        if any(map(_TIME.match, map(itemgetter(position), cells))):
             for row in cells:
                 if len(row[position]) == _DAY_LENGTH and _TIME.match(f"{row[position]}T00:"):
                     row[position] += "T00:00:00"

@@ -60,8 +60,9 @@ def refuse_remote_lake(engine: LocalEngine, address: str) -> None:
 
 def current(files: Sequence[Path]) -> list[Path]:
     """Leave out the files that a Delta table has dropped, however they were named."""
-    places = {file: file.parent.resolve() / file.name for file in files}
-    for root in {root for place in places.values() for root in place.parents}:
+    folders = {folder: folder.resolve() for folder in {file.parent for file in files}}
+    places = {file: folders[file.parent] / file.name for file in files}
+    for root in {root for folder in folders.values() for root in (folder, *folder.parents)}:
         if (root / ".hoodie").is_dir():
             raise _refusal(root, "a Hudi table")
         if root.name in ("data", "metadata") and any(root.parent.glob("metadata/*.metadata.json")):

@@ -1,12 +1,10 @@
 """The one way in. Any source opens as a table in an engine, or as rows in memory."""
 
-import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from clicklift.engines.base import Engine
@@ -16,11 +14,11 @@ from clicklift.engines.local import Csv, LocalEngine, Malformed, Scan
 from clicklift.engines.progress import progress
 from clicklift.errors import InputError
 from clicklift.parse.layout import IsHeader, column_keys, require_same_columns
+from clicklift.sources.formats import File, files_of
 from clicklift.sources.frames import frame_rows, restore_midnights
-from clicklift.sources.json_lines import JSON_START, as_parquet
-from clicklift.sources.packing import pieces, starts_with
-from clicklift.sources.paths import expand, is_address, named_paths, remote_files
-from clicklift.sources.rows import Rows
+from clicklift.sources.json_lines import as_parquet
+from clicklift.sources.paths import is_address, named_paths, remote_files
+from clicklift.sources.rows import Rows, require_narrow
 from clicklift.sources.scanning import check, scannable
 from clicklift.sources.tables import Table
 from clicklift.sources.text import TextFile
@@ -29,6 +27,7 @@ from clicklift.sources.warehouses import warehouse_table
 from clicklift.sources.workbook import read_workbook
 
 MAX_PARQUET_ROWS = 5_000_000  # in memory
+_QUERIED = ("Parquet", "JSON")  # only an engine reads these
 
 DefaultHeader = Callable[[list[str]], list[str] | None]
 
@@ -60,17 +59,14 @@ def open_table(
             raise InputError(f"{name}: give one address, with a pattern if need be.")
         scan = engine.scan_addresses(remote_files(engine, name))
         return _typed_table(engine, view, name, [scan], folder_keys(scan.files))
-    files = _files(names, engine.exits)
-    formats = {_format(label, path): label for label, path in files.items()}
-    if len(formats) > 1:
-        kind = min(formats, key=["Parquet", "JSON", "text"].index)
-        label = formats.pop(kind)
-        raise InputError(
-            f"{label} is {kind} and {formats.popitem()[1]} is not. Give one kind of file."
-        )
-    if "text" not in formats:
-        return _parquet_table(engine, view, name, files, json="JSON" in formats)
-    parts = [_file_rows(label, path, is_header, sheet) for label, path in files.items()]
+    files = files_of(names, engine.exits)
+    if typed := next((file for file in files if file.format in _QUERIED), None):
+        for other in (file for file in files if file.format != typed.format):
+            raise InputError(
+                f"{typed.name} is {typed.format} and {other.name} is not. Give one kind of file."
+            )
+        return _parquet_table(engine, view, name, _as_parquet(engine, files))
+    parts = [_file_rows(file, is_header, sheet) for file in files]
     for part in parts:
         restore_midnights(part.cells)
         if header := default_header(part.header):
@@ -100,64 +96,33 @@ def _parts(source: Any, is_header: IsHeader, sheet: str | None) -> Iterator[Rows
     for address in filter(is_address, names):
         raise InputError(f"{address} is not on this machine. Download it.")
     with ExitStack() as exits:
-        for name, path in _files(names, exits).items():
-            if sheet is not None and not _is_workbook(path):
-                raise InputError(f"--sheet is for .xlsx workbooks, and {name} is not one.")
-            if _format(name, path) == "text":
-                yield _file_rows(name, path, is_header, sheet)
+        for file in files_of(names, exits):
+            if sheet is not None and file.format != "workbook":
+                raise InputError(f"--sheet is for .xlsx workbooks, and {file.name} is not one.")
+            if file.format in _QUERIED:
+                yield _queried_rows(file)
             else:
-                yield _queried_rows(name, path)
+                yield _file_rows(file, is_header, sheet)
 
 
-def _files(names: Sequence[str], exits: ExitStack) -> dict[str, Path]:
-    """Return each file by its name in messages. A pipe can be read only once, so it is copied."""
-    files = {str(path): path for path in expand(names)}
-    for name, path in files.items():
-        if path.is_file() and name != "/dev/stdin":
-            continue
-        try:
-            files[name] = Path(
-                exits.enter_context(TemporaryDirectory(prefix="clicklift-")), "piped"
-            )
-            with path.open("rb") as pipe, files[name].open("wb") as file:
-                shutil.copyfileobj(pipe, file)
-        except OSError as error:
-            raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
-    # An unload leaves an empty part for each worker that had no rows.
-    return {name: path for name, path in files.items() if _start(name, path).strip()} or files
-
-
-def _start(name: str, path: Path) -> bytes:
-    return next(pieces(name, path), b"")
-
-
-def _format(name: str, path: Path) -> str:
-    if path.suffix.lower() == ".parquet" or starts_with(path, b"PAR1"):
-        return "Parquet"
-    return "JSON" if JSON_START.match(_start(name, path)) else "text"
-
-
-def _is_workbook(path: Path) -> bool:
-    return path.suffix.lower() in {".xlsx", ".xlsm"} or starts_with(path, b"PK\x03\x04")
-
-
-def _file_rows(name: str, path: Path, is_header: IsHeader, sheet: str | None) -> Rows:
-    if path.suffix.lower() in {".zip", ".ods", ".numbers", ".pdf"}:
-        raise InputError(f"Cannot read {name}. Unpack it or save it as .xlsx or CSV.")
-    if starts_with(path, b"\xd0\xcf\x11\xe0") and not _is_workbook(path):
-        raise InputError(f"Cannot read {name}, an .xls workbook. Save it as .xlsx or CSV.")
-    if _is_workbook(path):
-        rows = read_workbook(name, path, is_header, sheet)
+def _file_rows(file: File, is_header: IsHeader, sheet: str | None) -> Rows:
+    if file.format == "workbook":
+        rows = read_workbook(file.name, file.path, is_header, sheet)
     else:
-        rows = TextFile(name, path, is_header)
+        rows = TextFile(file.name, file.path, is_header)
     rows.header_is_sure = len(rows.header) > 1 or is_header(rows.header)
     return rows
 
 
-def _queried_rows(name: str, path: Path) -> Rows:
+def _as_parquet(engine: LocalEngine, files: Sequence[File]) -> Mapping[str, Path]:
+    paths = {file.name: file.path for file in files}
+    return as_parquet(engine, paths) if files[0].format == "JSON" else paths
+
+
+def _queried_rows(file: File) -> Rows:
+    name = file.name
     with connect() as engine:
-        json = _format(name, path) == "JSON"
-        table = _parquet_table(engine, "report", name, {name: path}, json=json)
+        table = _parquet_table(engine, "report", name, _as_parquet(engine, [file]))
         texts = ", ".join(f"coalesce({c.text}, '') AS {c.sql}" for c in table.columns)
         cells = engine.rows(f"SELECT {texts} FROM {table.sql} LIMIT {MAX_PARQUET_ROWS + 1}")
     if len(cells) > MAX_PARQUET_ROWS:
@@ -170,6 +135,7 @@ def _queried_rows(name: str, path: Path) -> Rows:
 def _typed_table(
     engine: LocalEngine, view: str, name: str, scans: Sequence[Scan], folders: Sequence[str] = ()
 ) -> Table:
+    require_narrow(name, scans[0].columns)
     sql, columns = union_view(engine, view, scans, folders)
 
     def locate(column: Column, text: str) -> str | None:
@@ -179,10 +145,7 @@ def _typed_table(
     return Table(engine=engine, name=name, sql=sql, columns=columns, locate=locate)
 
 
-def _parquet_table(
-    engine: LocalEngine, view: str, name: str, files: Mapping[str, Path], *, json: bool = False
-) -> Table:
-    files = as_parquet(engine, files) if json else files
+def _parquet_table(engine: LocalEngine, view: str, name: str, files: Mapping[str, Path]) -> Table:
     scans = engine.scan_parquet(list(files.values()))
     table = _typed_table(engine, view, name, scans, folder_keys(list(files)))
 
@@ -201,6 +164,7 @@ def _text_table(
     engine: LocalEngine, view: str, name: str, parts: Sequence[Rows], *, saved: bool
 ) -> Table:
     """Put rows of text under one view. Those that were `saved` in a file are tidied."""
+    require_narrow(parts[0].name, parts[0].header)
     require_same_columns({part.name: part.header for part in parts})
     columns = columns_of([Column(name, "", Kind.TEXT) for name in parts[0].header])
     by_key = dict(zip(column_keys(parts[0].header), columns, strict=True))

@@ -13,6 +13,8 @@ from operator import itemgetter
 from pathlib import Path
 from typing import BinaryIO
 
+import numpy as np
+
 from clicklift.engines.local import Csv, LocalEngine
 from clicklift.errors import ClickliftError, InputError
 from clicklift.parse.layout import MAX_LINE
@@ -51,7 +53,17 @@ class _Blocks:
         alike = marks == first * (len(marks) // len(first))
         return set((first if alike else marks).split(self.end)[:-1])
 
+    def _adds_up(self, block: bytes) -> bool:
+        """Counting is the quickest test. Uneven rows that cancel out still stop the engine."""
+        if b'"' in block or (b"\r" in block and b"\r" not in self.end) or not self.row:
+            return False
+        codes = np.frombuffer(block, np.uint8)
+        marks, *ends = (np.count_nonzero(codes == code) for code in (self.row[0], *self.end))
+        return all(marks == lines * len(self.row) for lines in ends)
+
     def _has_even_rows(self, block: bytes) -> bool:
+        if self.end != b"\r" and self._adds_up(block):
+            return True
         even = {_QUOTED.sub(b"", shape) for shape in self._shapes(block)} == {self.row}
         if even and not any(_holds(block, odd) for odd in self.odd_quotes):
             return True

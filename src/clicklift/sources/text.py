@@ -11,9 +11,7 @@ from clicklift.errors import InputError
 from clicklift.parse.headers import quoted
 from clicklift.parse.layout import MAX_LINE, IsHeader, find_encoding, find_layout
 from clicklift.sources import packing
-from clicklift.sources.rows import Record, Rows
-
-MAX_COLUMNS = 20_000
+from clicklift.sources.rows import Record, Rows, require_narrow
 
 
 class TextFile(Rows):
@@ -24,8 +22,7 @@ class TextFile(Rows):
         self.path = path
         self.encoding: str | None = None  # ASCII, as far as the file has been read
         layout = find_layout(next(self.blocks(), b"").decode(), is_header, name)
-        if len(layout.header) > MAX_COLUMNS:
-            raise InputError(f"{name} has over {MAX_COLUMNS:,} columns. Keep those that you need.")
+        require_narrow(name, layout.header)
         self.header, self.delimiter, self.newline = layout.header, layout.delimiter, layout.newline
         self.lines_above = layout.lines_above + layout.header_lines
 

@@ -1,6 +1,7 @@
 """A workbook's table as rows of text."""
 
 import re
+from collections import Counter
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -8,6 +9,7 @@ from clicklift.errors import InputError
 from clicklift.parse.headers import listed, quoted
 from clicklift.parse.layout import IsHeader, find_header
 from clicklift.sources.frames import cell_text
+from clicklift.sources.packing import MAX_UNPACKED_MB
 from clicklift.sources.rows import Rows
 
 if TYPE_CHECKING:
@@ -15,12 +17,14 @@ if TYPE_CHECKING:
 
     from python_calamine import CalamineWorkbook
 
-MAX_UNPACKED_MB = 500
-MAX_CELLS = 20_000_000  # in the rectangle from A1 to a sheet's last value
+MAX_CELLS = 20_000_000  # in the rectangles from A1 to each sheet's last value
 
 _BLOCK = 1 << 22
 # The place of each cell that is not an empty tag; those hold only a style.
 _PLACE = re.compile(rb"<(?:\w+:)?c\s(?:[^<>]*?\s)?r=[\"']([A-Z]{1,3})(\d{1,9})[^<>]*(?<!/)>")
+# A text is stored once, and cells give its number.
+_SHARED_TEXT = re.compile(rb"</(?:\w+:)?si>")
+_SHARED_USE = re.compile(rb"t=[\"']s[\"'][^<>]*><(?:\w+:)?v>(\d{1,9})")
 # A formula that a program wrote and no spreadsheet has computed has no value, or a zero.
 _FORMULA = re.compile(
     rb'<c r="([A-Z]{1,3})(\d{1,9})"(?![^<>]*t="str")[^<>]*><f[^<>]*(?:/>|>([^<>]*)</f>)'
@@ -38,10 +42,10 @@ def _column_number(letters: bytes) -> int:
     return sum((letter - 64) * 26**place for place, letter in enumerate(letters[::-1]))
 
 
-def _survey(part: IO[bytes], *, zeros_are_stale: bool) -> tuple[int, Formulas]:
+def _survey(part: IO[bytes], uses: Counter[bytes], stale_zeros: bool) -> tuple[int, Formulas]:
     """Count the cells from A1 to a sheet's last value, and find the formulas with no value.
 
-    The sheet's own `dimension` tag may be wrong.
+    The sheet's own `dimension` tag may be wrong. `uses` gains the shared texts that cells show.
     """
     formulas = {}
     width = height = 0
@@ -51,9 +55,10 @@ def _survey(part: IO[bytes], *, zeros_are_stale: bool) -> tuple[int, Formulas]:
             columns, rows = map(set, zip(*places, strict=True))
             height = max(height, *map(int, rows))
             width = max(width, *map(_column_number, columns))
+        uses.update(_SHARED_USE.findall(block))
         if b"<f" in block:
             for letters, row, text, zero in _FORMULA.findall(tail + block):
-                if zeros_are_stale or not zero:
+                if stale_zeros or not zero:
                     place = int(row) - 1, _column_number(letters) - 1
                     formulas[place] = "=" + text.decode(errors="replace")
         tail = block[-1024:]
@@ -84,22 +89,27 @@ def _inspect(path: Path) -> dict[str, Formulas]:
     """
     from zipfile import ZipFile
 
-    found = {}
+    found, cells, uses = {}, 0, Counter[bytes]()
+    too_large = InputError(f"{path} unpacks to over {MAX_UNPACKED_MB} MB. Save it as CSV.")
     with ZipFile(path) as archive:
         parts = archive.infolist()
         if sum(part.file_size for part in parts) > MAX_UNPACKED_MB * 1e6:
-            raise InputError(f"{path} unpacks to over {MAX_UNPACKED_MB} MB. Save it as CSV.")
+            raise too_large
         book = archive.read("xl/workbook.xml") if "xl/workbook.xml" in archive.namelist() else b""
         for part in (part for part in parts if part.filename.endswith(".xml")):
             with archive.open(part) as stream:
-                cells, formulas = _survey(stream, zeros_are_stale=b'fullCalcOnLoad="1"' in book)
-            if cells > MAX_CELLS:
+                area, formulas = _survey(stream, uses, b'fullCalcOnLoad="1"' in book)
+            if (cells := cells + area) > MAX_CELLS:
                 raise InputError(
-                    f"{path} has a sheet of over {MAX_CELLS:,} cells. Delete any stray cell "
-                    "far from the table, or save the table as CSV."
+                    f"{path} has over {MAX_CELLS:,} cells. Delete any stray cell far from the "
+                    "table, or save the table as CSV."
                 )
             if formulas:
                 found[Path(part.filename).name] = formulas
+        for part in (part for part in parts if part.filename.lower().endswith("sharedstrings.xml")):
+            texts = enumerate(_SHARED_TEXT.split(archive.read(part)))
+            if sum(len(text) * uses[b"%d" % n] for n, text in texts) > MAX_UNPACKED_MB * 1e6:
+                raise too_large
         titles = _sheet_titles(archive) if found else {}
     return {titles.get(file, ""): formulas for file, formulas in found.items()}
 
@@ -127,18 +137,24 @@ def _sheets(
             continue
         sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=True)
         # Without preserve_errors, #REF! would arrive as a blank and count as zero.
-        cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-        _show_formulas(cells, formulas.get(about.name, {}))
-        rows = [list(map(cell_text, row)) for row in cells]
+        rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        _show_formulas(rows, formulas.get(about.name, {}))
+        # A name that is merged down its rows is each row's. A figure is theirs together.
+        merged = {
+            (top, column): bottom
+            for (top, column), (bottom, _) in sheet.merged_cell_ranges
+            if top < len(rows) and column < len(rows[top])
+            if not isinstance(rows[top][column], int | float)
+        }
+        del sheet  # it holds a second copy of every cell
+        for row in rows:
+            row[:] = map(cell_text, row)
         if not any(map(any, rows)):
             continue
         start = find_header(rows, is_header)
-        # A name that is merged down its rows is each row's. A figure is theirs together.
-        for (top, column), (bottom, _) in sheet.merged_cell_ranges:
-            inside = start < top < len(rows) and column < len(rows[top])
-            if inside and not isinstance(cells[top][column], int | float):
-                for row in filter(any, rows[top + 1 : bottom + 1]):
-                    row[column] = rows[top][column]
+        for (top, column), bottom in merged.items():
+            for row in filter(any, rows[top + 1 : bottom + 1] if top > start else ()):
+                row[column] = rows[top][column]
         header = [cell.strip() for cell in rows[start]]
         sheets[about.name] = Rows(name, header, rows[start + 1 :], start + 1)
     return sheets
@@ -165,6 +181,7 @@ def read_workbook(name: str, path: Path, is_header: IsHeader, sheet: str | None 
         CalamineError,
         EOFError,
         KeyError,
+        OverflowError,
         RuntimeError,
         SyntaxError,
         zlib.error,
