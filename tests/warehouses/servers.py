@@ -89,13 +89,15 @@ class Postgres:
 
 
 class ClickHouse:
+    """The analyst may only read, and may change no setting."""
+
     dialect = "clickhouse"
 
     def __init__(self):
         from chdb import dbapi
 
-        self.connection = dbapi.connect()
-        self.connection.cursor().execute("SET session_timezone = 'Asia/Kolkata'")
+        self.owner, self.connection = dbapi.connect(), dbapi.connect()
+        self.connection.cursor().execute("SET session_timezone = 'Asia/Kolkata', readonly = 1")
 
     def load(self, name, rows):
         """A column with no NULL is not Nullable, as is usual there."""
@@ -109,7 +111,7 @@ class ClickHouse:
         values = ", ".join(
             f"({', '.join(self._constant(row[c]) for c in rows[0])})" for row in rows
         )
-        cursor = self.connection.cursor()
+        cursor = self.owner.cursor()
         cursor.execute(f"CREATE OR REPLACE TABLE {name} ({', '.join(columns)}) ENGINE = Memory")
         cursor.execute(f"INSERT INTO {name} VALUES {values}")
         return name

@@ -42,3 +42,8 @@ def test_a_warehouse_that_differs_is_refused_before_a_table_is_read(
     with pytest.raises(cl.ClickliftError, match="a few rows whose answer is known"):
         cl.read_events(impressions="big", conversions="big", database=recorder, dialect="postgres")
     assert not any('"big"' in sql for sql in recorder.asked)
+
+
+def test_the_clickhouse_account_can_change_no_setting(clickhouse):
+    with pytest.raises(Exception, match="readonly mode"):
+        clickhouse.connection.cursor().execute("SELECT 1 SETTINGS join_use_nulls = 1")

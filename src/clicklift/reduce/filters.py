@@ -1,6 +1,7 @@
 """--where and --experiment, as conditions in SQL. Their values are text, and never SQL."""
 
 import csv
+import datetime as dt
 import re
 import shlex
 from collections import Counter
@@ -187,15 +188,31 @@ def _spellings(table: Table, column: Column, value: str) -> set[str]:
     return keys | {"nan"} if not key and column.kind is Kind.FLOAT else keys
 
 
+def _is_day(text: str) -> bool:
+    with suppress(ValueError):
+        return str(dt.date.fromisoformat(text)) == text
+    return False
+
+
 def _any_of(table: Table, column: Column, values: Sequence[str]) -> str:
+    """A column is compared as it is wherever it can be, so that an engine skips partitions."""
     keys = sorted({key for value in values for key in _spellings(table, column, value)})
     numbers = ", ".join(key for key in keys if _NUMBER.fullmatch(key))
     if column.kind is Kind.INTEGER and numbers and "" not in keys:
-        return f"coalesce({column.sql} IN ({numbers}), false)"
+        numbers = re.sub(r"\.0+\b", "", numbers)
+        return f"({column.sql} IN ({numbers}) AND {column.sql} IS NOT NULL)"
+    if column.kind is Kind.DATE and all(map(_is_day, values)):
+        days = ", ".join(f"DATE '{value}'" for value in values)
+        return f"({column.sql} IN ({days}) AND {column.sql} IS NOT NULL)"
     texts = ", ".join(f"lower({table.engine.literal(key)})" for key in keys)
     test = f"lower(trim(coalesce({column.text}, ''))) IN ({texts})"
     if column.kind in (Kind.FLOAT, Kind.OTHER) and numbers:
         test += f" OR coalesce(TRY_CAST({column.text} AS DOUBLE) IN ({numbers}), false)"
+    # That finds every spelling, but skips no partition. Naming the unwanted ones does.
+    others = [x for x in table.partitions(column) if x.isascii() and x.strip().lower() not in keys]
+    if others:
+        unwanted = ", ".join(map(table.engine.literal, others))
+        test += f" AND ({column.sql} NOT IN ({unwanted}) OR {column.sql} IS NULL)"
     return f"({test})"
 
 

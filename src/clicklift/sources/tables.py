@@ -120,6 +120,10 @@ class Table:
         texts = ", ".join(f"coalesce({c.text}, '') AS v{n}" for n, c in enumerate(self.columns))
         return self.engine.fetch(f"SELECT {texts} FROM {self.sql} LIMIT {rows}")
 
+    def partitions(self, column: Column) -> Sequence[str]:
+        """Return the texts of a column that have a partition each, where an engine needs them."""
+        return ()
+
     def shown(self, text: str) -> str:
         """Return SQL for a text as it may be fetched. A warehouse masks it."""
         return text

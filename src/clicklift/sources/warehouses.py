@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from clicklift.engines.base import Fetched
-from clicklift.engines.columns import Column
+from clicklift.engines.columns import Column, Kind
 from clicklift.errors import InputError
 from clicklift.parse.headers import quoted
 from clicklift.sources import tables
@@ -103,6 +103,11 @@ class WarehouseTable(Table):
                 continue
             if not (self.veil.are_counts(self.opened) or self._look().has_labels(column)):
                 self.distinct([column], 0)
+
+    def partitions(self, column: Column) -> Sequence[str]:
+        warehouse: Any = self.engine
+        is_label = column.kind is Kind.TEXT and not self.veil.names_people(column)
+        return warehouse.partitions(column.name) if is_label else ()
 
     def shown(self, text: str) -> str:
         return text if self.veil.are_counts(self.opened) else self.veil.shown(text, "true")

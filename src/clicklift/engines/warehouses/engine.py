@@ -16,13 +16,17 @@ from clicklift.engines.warehouses.connection import Connection
 from clicklift.engines.warehouses.cursors import Answer
 from clicklift.engines.warehouses.messages import explained, not_connected
 from clicklift.engines.warehouses.spellings import POSTGRES, SNOWFLAKE
-from clicklift.engines.warehouses.translation import PREFIX, Translator
+from clicklift.engines.warehouses.translation import PREFIX, Source, Translator
 from clicklift.errors import ClickliftError, InputError
 from clicklift.parse.times import HOUR
 
 _QUERY = re.compile(r"(\s|\(|--[^\n]*\n|/\*.*?\*/)*+(select|with)(?![\w.$])\s*\S", re.I | re.S)
 _PART = re.compile(r'"((?:[^"]|"")+)"(?=\.|$)|`([^`]+)`(?=\.|$)|([^.]+)')
 _FOLDS = {"LOWERCASE": str.lower, "UPPERCASE": str.upper}
+_LIST_PARTITIONS = """SELECT DISTINCT pg_get_expr(part.relpartbound, part.oid)
+FROM pg_partitioned_table JOIN pg_attribute ON attrelid = partrelid AND attnum = partattrs[0]
+JOIN pg_inherits ON inhparent = partrelid JOIN pg_class AS part ON part.oid = inhrelid
+WHERE partstrat = 'l' AND attname = ({}) LIMIT 1000"""
 _SINGLE = re.compile("700|real|.*Float32.*")
 
 
@@ -39,14 +43,16 @@ class Warehouse(Engine):
             raise not_connected(error, self._connection.secrets) from None
         self.spelling = self._connection.spelling
         self._translator = Translator(self.spelling)
-        self._sources: dict[str, str] = {}
-        self._answers: dict[str, Fetched] = {}  # each query may be billed
+        self._sources: dict[str, Source] = {}
+        self._answers: dict[str, Answer] = {}  # each query may be billed
 
     def _run(self, sql: str, lead: str) -> Answer:
-        try:
-            return self._connection.run(sql)
-        except Exception as error:
-            raise explained(error, lead, sql, self._connection.secrets) from None
+        if sql not in self._answers:
+            try:
+                self._answers[sql] = self._connection.run(sql)
+            except Exception as error:
+                raise explained(error, lead, sql, self._connection.secrets) from None
+        return self._answers[sql]
 
     def is_query(self, source: str) -> bool:
         return bool(_QUERY.match(source))
@@ -88,35 +94,40 @@ class Warehouse(Engine):
             for own, column in zip(found, columns, strict=True)
         )
         view = f"{view}_{len(self._sources)}"
-        self._sources[view] = f"(SELECT {named} FROM {relation})"
+        self._sources[view] = Source(f"(SELECT {named} FROM {relation})", [c.sql for c in columns])
         return view, columns
+
+    def partitions(self, column: str) -> list[str]:
+        """Return the texts by which PostgreSQL splits any table on a column of this name."""
+        if self.spelling is not POSTGRES:
+            return []
+        sql = _LIST_PARTITIONS.format(self.native(f"SELECT {self.literal(column)}"))
+        bounds = " ".join(bound for (bound,) in self._run(sql, "Cannot list partitions").rows)
+        return sorted({text.replace("''", "'") for text in re.findall("'((?:[^']|'')*)'", bounds)})
 
     def native(self, sql: str) -> str:
         """Translate SQL that reads no source."""
         return self._translator.translated(sql, {})[0]
 
     def _translated(self, sql: str, steps: Sequence[Step], pretty: bool) -> tuple[str, list[str]]:
-        parts = [self._step(step) for step in steps]
+        parts = [self._step(step, steps) for step in steps]
         whole = f"WITH {', '.join(parts)}\n{sql}" if parts else sql
-        text, names = self._translator.translated(whole, self._sources, pretty=pretty)
-        return self.spelling.templates.get("query", "{0}").format(text), names
+        return self._translator.translated(whole, self._sources, pretty=pretty)
 
-    def _step(self, step: Step) -> str:
+    def _step(self, step: Step, steps: Sequence[Step]) -> str:
         if self.spelling is not POSTGRES:
             return f"{step.name} AS ({step.sql})"
         # Without OFFSET, PostgreSQL would compute a column again wherever it is named.
-        kept = "MATERIALIZED" if step.reuse is Reuse.KEPT else "NOT MATERIALIZED"
+        readers = sum(bool(re.search(rf"\b{step.name}\b", other.sql)) for other in steps)
+        is_kept = step.reuse is Reuse.KEPT or (step.reuse is Reuse.STREAMED and readers > 2)
+        kept = "MATERIALIZED" if is_kept else "NOT MATERIALIZED"
         fence = "" if step.reuse is Reuse.STREAMED else " OFFSET 0"
         return f"{step.name} AS {kept} ({step.sql}{fence})"
 
     def fetch(self, sql: str, steps: Sequence[Step] = ()) -> Fetched:
         text, names = self._translated(sql, steps, pretty=False)
-        if text not in self._answers:
-            rows = self._run(text, f"{self.spelling.title} could not finish").rows
-            self._answers[text] = {
-                name: _array([row[place] for row in rows]) for place, name in enumerate(names)
-            }
-        return {name: column.copy() for name, column in self._answers[text].items()}
+        rows = self._run(text, f"{self.spelling.title} could not finish").rows
+        return {name: _array([row[place] for row in rows]) for place, name in enumerate(names)}
 
     def script(self, sql: str, steps: Sequence[Step] = ()) -> str:
         return self._translated(sql, steps, pretty=True)[0] + ";"

@@ -15,7 +15,6 @@ _BAD_VALUE = re.compile(
 )
 _VALUE = re.compile(r"""(?<=: )[^:]*$|".*"|'.*'""")
 _CAUSES = {
-    "READONLY|readonly mode": "Give the account readonly = 2, which lets a query carry settings.",
     "permission|privilege|access.denied|not authorized": "Ask for the right to SELECT from it.",
     _NO_TABLE: "Check the name, and give its schema too, as ads.impressions.",
     "statement timeout|TIMEOUT_EXCEEDED|time limit": "Ask for more time, or select fewer rows.",

@@ -137,8 +137,6 @@ CLICKHOUSE = Spelling(
     },
     _USUAL
     | {
-        "query": "SELECT * FROM (\n{0}\n)\n"
-        "SETTINGS join_use_nulls = 1, prefer_column_name_to_alias = 1",
         "read_text": "CAST({0} AS Nullable(String))",
         "read_other": "CAST(toString({0}) AS Nullable(String))",
         "count": "toInt64({0})",

@@ -1,15 +1,16 @@
 """From the SQL in which reductions are written to a warehouse's own, through SQLGlot's tree."""
 
 import re
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 import sqlglot
 from sqlglot import exp
 
 from clicklift.engines.dialects import SparkDialect
-from clicklift.engines.warehouses.spellings import DATABRICKS, POSTGRES, Spelling
+from clicklift.engines.warehouses.clickhouse import as_standard
+from clicklift.engines.warehouses.spellings import CLICKHOUSE, DATABRICKS, POSTGRES, Spelling
 from clicklift.errors import InputError
 
 # Our steps must not hide the caller's tables, nor, on BigQuery, columns of the same name.
@@ -27,6 +28,11 @@ _TEMPLATED = {
 _FROM_THE_START = {"kind": "ROWS", "start": "UNBOUNDED", "start_side": "PRECEDING"}
 
 
+class Source(NamedTuple):
+    sql: str  # in the warehouse's own dialect
+    columns: Sequence[str]
+
+
 class Translator:
     def __init__(self, spelling: Spelling) -> None:
         self.spelling, self.templates = spelling, spelling.templates
@@ -39,11 +45,18 @@ class Translator:
         return self._text(exp.to_identifier(name))
 
     def translated(
-        self, sql: str, sources: Mapping[str, str], *, pretty: bool = False
+        self, sql: str, sources: Mapping[str, Source], *, pretty: bool = False
     ) -> tuple[str, list[str]]:
         """Return a query, with each of the `sources` written in, and the names of its columns."""
         tree: Any = sqlglot.parse_one(sql, read="duckdb")
         names, mark = tree.named_selects, f"source_{uuid4().hex}_"
+        for node in tree.find_all(exp.Subquery):
+            if isinstance(node.parent, exp.From | exp.Join) and not node.alias:
+                node.set("alias", exp.TableAlias(this=exp.to_identifier(f"rows_{node.depth}")))
+        if self.spelling is CLICKHOUSE:
+            as_standard(tree, {name: source.columns for name, source in sources.items()})
+        if self.spelling is POSTGRES:
+            _in_own_collation(tree)
         nodes = list(tree.bfs())
         for node in nodes:
             _named(node, sources, mark)
@@ -54,7 +67,7 @@ class Translator:
         text = self.dialect.generate(tree, False, identify=True, comments=False, pretty=pretty)
         # The caller's own SELECT goes in last, so that nothing in it is rewritten.
         for name, source in sources.items():
-            text = text.replace(f"{mark}{name}_", source)
+            text = text.replace(f"{mark}{name}_", source.sql)
         return text, names
 
     def _text(self, node: Any) -> str:
@@ -143,9 +156,16 @@ def _escaped(text: str) -> str:
     return re.sub(r"[`'\x00-\x1f]|(?<=%)%", lambda found: f"\\x{ord(found[0]):02x}", text)
 
 
-def _named(node: Any, sources: Mapping[str, str], mark: str) -> None:
-    """Give every relation a name, with our prefix."""
-    is_read = isinstance(node.parent, exp.From | exp.Join)
+def _in_own_collation(tree: Any) -> None:
+    """PostgreSQL skips a partition only for a comparison in the collation of its key."""
+    for node in list(tree.find_all(exp.In)):
+        is_texts = node.expressions and all(one.is_string for one in node.expressions)
+        if is_texts and isinstance(node.this, exp.Column) and isinstance(node.parent, exp.Not):
+            node.set("this", exp.Collate(this=node.this, expression=exp.Var(this='"default"')))
+
+
+def _named(node: Any, sources: Mapping[str, Source], mark: str) -> None:
+    """Give every relation's name our prefix."""
     if isinstance(node, exp.Table):
         if node.name in sources:
             if not node.alias:
@@ -157,8 +177,6 @@ def _named(node: Any, sources: Mapping[str, str], mark: str) -> None:
         node.set("this", exp.to_identifier(PREFIX + node.name))
     elif isinstance(node, exp.Column) and node.table:
         node.set("table", exp.to_identifier(PREFIX + node.table))
-    elif isinstance(node, exp.Subquery) and is_read and not node.alias:
-        node.set("alias", exp.TableAlias(this=exp.to_identifier(f"{PREFIX}rows_{node.depth}")))
 
 
 def _grouped(node: Any) -> None:

@@ -1,0 +1,61 @@
+"""ClickHouse departs from SQL in two ways. Settings undo them, but a read-only account has none.
+
+An alias hides the column of its name, and an outer join fills in 0 or '' where others put NULL.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from sqlglot import exp
+
+
+def as_standard(tree: Any, sources: Mapping[str, Sequence[str]]) -> None:
+    """Rewrite a query in place. `sources` has the names of each source's columns."""
+    known = dict(sources)
+    for step in tree.ctes:
+        known[step.alias] = _names(step.this, known)
+    for select in list(tree.find_all(exp.Select)):
+        relations = _relations(select)
+        owners = {name: one.alias_or_name for one in relations for name in _names(one, known)}
+        order = select.args.get("order")
+        for column in select.find_all(exp.Column):
+            is_own = column.parent_select is select and not column.table
+            is_result = column.find_ancestor(exp.Order, exp.Window, exp.Select) is order
+            if is_own and column.name in owners and not is_result:
+                column.set("table", exp.to_identifier(owners[column.name]))
+        for place, join in enumerate(select.args.get("joins") or (), 1):
+            sides = {"LEFT": [relations[place]], "RIGHT": relations[:place]}
+            for relation in sides.get(join.side, relations[: place + 1] * (join.side == "FULL")):
+                _nullable(relation, _names(relation, known))
+
+
+def _relations(select: Any) -> list[Any]:
+    first = select.args.get("from_")
+    return [one.this for one in (first, *(select.args.get("joins") or ())) if one]
+
+
+def _names(node: Any, known: Mapping[str, Sequence[str]]) -> list[str]:
+    if node.alias_column_names:
+        return list(node.alias_column_names)
+    if isinstance(node, exp.Table):
+        return list(known[node.name])
+    if not isinstance(node, exp.Select):
+        return _names(node.this, known)
+    names = []
+    for one in node.selects:
+        starred = [r for r in _relations(node) if one.text("table") in ("", r.alias_or_name)]
+        every = [name for r in starred for name in _names(r, known)] if one.is_star else []
+        names += every or [one.output_name]
+    return names
+
+
+def _nullable(relation: Any, names: Sequence[str]) -> None:
+    inner = exp.Select()
+    outer = relation.replace(exp.Subquery(this=inner))
+    outer.set("alias", exp.TableAlias(this=exp.to_identifier(relation.alias_or_name)))
+    for name in names:
+        column = exp.column(name, relation.alias_or_name)
+        inner.append(
+            "expressions", exp.alias_(exp.Anonymous(this="toNullable", expressions=[column]), name)
+        )
+    inner.set("from_", exp.From(this=relation))

@@ -1,0 +1,80 @@
+"""How often a table is asked about, and which of its partitions are read."""
+
+import pytest
+
+import clicklift as cl
+from clicklift.reduce.filters import conditions, kept_rows
+from clicklift.reduce.warehouses import started
+from clicklift.sources.opening import open_table
+from tests.warehouses.servers import Recorder
+
+pytestmark = [pytest.mark.warehouse, pytest.mark.usefixtures("unrehearsed")]
+
+LOGS = {"impressions": "views", "conversions": "buys"}
+
+
+@pytest.fixture(scope="module")
+def large(postgres):
+    postgres.owner.execute(
+        """CREATE TABLE views AS SELECT md5((n % 2000)::text)::uuid AS user_id, n % 2 AS arm,
+            to_timestamp(1772400000 + 99 * n) AS timestamp FROM generate_series(1, 6000) AS n;
+        CREATE TABLE buys AS SELECT user_id, timestamp + interval '1 hour' AS timestamp,
+            9.5 AS value FROM views LIMIT 100;
+        CREATE TABLE device_views AS SELECT *, 'os' || ascii(user_id::text) % 3 AS os FROM views;
+        CREATE TABLE stream AS SELECT *, 'impression' AS event, NULL::numeric AS value FROM views
+            UNION ALL SELECT user_id, NULL, timestamp, 'purchase', value FROM buys ORDER BY 3;
+        CREATE TABLE members AS SELECT DISTINCT user_id, arm, os,
+            user_id::text < '1' AS converted FROM device_views"""
+    )
+    return postgres
+
+
+@pytest.mark.parametrize(
+    ("options", "table", "most"),
+    [
+        (LOGS, "views", 2),
+        (LOGS | {"window": "1d"}, "views", 2),
+        (LOGS | {"impressions": "device_views", "by": "os"}, "device_views", 2),
+        (LOGS | {"impressions": "device_views", "where": "os=OS1"}, "device_views", 2),
+        (LOGS | {"impressions": "device_views"}, "device_views", 5),  # which is surveyed
+        (LOGS, "buys", 5),
+        ({"events": "stream", "impression_event": "impression"}, "stream", 9),
+        ({"source": "members", "by": "os", "where": "os!=os1"}, "members", 3),
+    ],
+)
+def test_a_table_is_asked_only_so_often(large, monkeypatch, options, table, most):
+    monkeypatch.setattr("clicklift.sources.tables.HEAD_ROWS", 1_500)
+    recorder, read = (
+        Recorder(large.connection),
+        cl.read_users if "source" in options else cl.read_events,
+    )
+    read(**options, database=recorder, dialect="postgres")
+    schema, *asked = (sql for sql in recorder.asked if f'"{table}"' in sql)
+    assert schema.endswith("LIMIT 0")
+    assert 1 <= len(asked) <= most
+
+
+@pytest.mark.parametrize(
+    ("kind", "wanted", "other", "where"),
+    [
+        ("text", "' Us'", "'DE'", "key=US"),
+        ("varchar(9)", "'it''s'", "'it'", "key=IT'S"),
+        ("int", "7", "8", "key=7"),
+        ("date", "'2026-03-02'", "'2026-03-03'", "key=2026-03-02"),
+    ],
+)
+def test_a_filter_skips_partitions_and_finds_every_spelling(postgres, kind, wanted, other, where):
+    owner = postgres.owner
+    with owner.transaction(force_rollback=True):
+        owner.execute(
+            f"""CREATE TABLE split (key {kind}) PARTITION BY LIST (key);
+            CREATE TABLE wanted PARTITION OF split FOR VALUES IN ({wanted});
+            CREATE TABLE other PARTITION OF split FOR VALUES IN ({other});
+            INSERT INTO split VALUES ({wanted}), ({other})"""
+        )
+        with started({"database": owner}, [], lambda _: None) as engine:
+            table = open_table(engine, "SELECT * FROM split", any)
+            kept = kept_rows(table, conditions([table], {"where": where})[0])
+            sql = engine.script(f"SELECT count(*) AS n FROM {kept.sql}")
+        assert owner.execute(sql).fetchall() == [(1,)]
+        assert "other" not in str(owner.execute(f"EXPLAIN {sql}").fetchall())
