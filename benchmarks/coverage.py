@@ -39,6 +39,9 @@ WORLDS = {
     "The same with 5,000 users, of whom 10% convert": case(
         worlds.lost_users, 5, GAIN, size=0.005, rate=0.1
     ),
+    "As many users with none lost, and a lift of 21%": case(
+        worlds.steady, 2, (*GAIN, "doubted split"), size=5e-4, rate=0.1, lift=0.21
+    ),
     "Five arms with no effect": case(worlds.null_arms, 2),
     "+40% for a week at 50% treated, then nothing for three at 99%": case(
         worlds.rollout, 2, ROLLOUT

@@ -1,11 +1,13 @@
 """Daily looks at a test with a planned end."""
 
+from operator import itemgetter
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import clicklift as cl
-from benchmarks import customers, worlds
+from benchmarks import customers, decisions, worlds
 
 PLAN = {"sequential": True, "planned_days": 28}
 
@@ -95,3 +97,18 @@ def test_an_end_cuts_no_table_and_counts_only_once_it_has_come(monkeypatch):
     for today, day in ("2026-03-20", 14), ("2026-04-01", 28):
         monkeypatch.setattr("time.time", pd.Timestamp(today).timestamp)
         assert cl.analyze(days(14), end="2026-03-30", **PLAN).look.day == day
+
+
+def test_looks_at_finished_windows_spend_no_more_than_the_error_allowed():
+    """Each day's z is taken from that day's own analysis, and tried on paths with no effect."""
+    rng, window = np.random.default_rng(0), 8
+    cells, z = decisions.dated(rng, [0.5] * 7, 2000, 0, 0, window), []
+    for last in worlds.FIRST_DAY + np.arange(7):
+        closed = np.flatnonzero(cells.entry_day <= last)
+        counts = cl.Counts.from_cells(cells.regrouped(closed, itemgetter(closed)))
+        result = worlds.analyze(counts, sequential=True, planned_days=14)
+        z.append(result.look.z)
+    known = np.linspace(1.5, 0.5, 7)  # as the world's baseline falls
+    paths = (rng.normal(size=(40_000, 7)) * known**0.5).cumsum(axis=1) / known.cumsum() ** 0.5
+    assert (np.abs(paths) > z).any(axis=1).mean() == pytest.approx(0.1, abs=0.005)
+    assert (result.look.day, z[-1] < 1.15 * 1.645) == (14, True)

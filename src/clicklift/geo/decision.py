@@ -13,8 +13,7 @@ _TO_SETTLE: dict[Doubt | None, str] = TO_SETTLE | {
 
 
 def stakes(result: Figures, extra: Estimate) -> Stakes:
-    is_money = result.value and (result.spend or not result.may_be_a_count)
-    revenue = scaled(extra, result.value or 1) if is_money else None
+    revenue = scaled(extra, result.value) if result.value else None
     return Stakes(extra, revenue, result.spend, result.margin)
 
 
@@ -40,7 +39,7 @@ def decide(result: Figures) -> Decision:
     one = stakes(result, result.incremental)
     ruling = one.ruling()
     # A count is worth more than its number, so a gain stands either way, and so does harm.
-    if result.may_be_a_count and one.profit and ruling.action != "keep" and one.extra.high >= 0:
+    if result.may_be_a_count and result.spend and ruling.action != "keep" and one.extra.high >= 0:
         ruling = one.ruling("may_be_a_count")
     would = "would have " if result.went_dark else ""
     reason = Words(result.money_unit, outcome_name(result.data), "one", would).reason(one, ruling)

@@ -26,7 +26,7 @@ from clicklift.lift.effect.campaign import (
     scope_of,
     whole_campaign,
 )
-from clicklift.lift.effect.looks import course_of, day_by_day, todays_look, with_looks
+from clicklift.lift.effect.looks import course_of, day_by_day, has_windows, todays_look, with_looks
 from clicklift.lift.effect.lost_users import lost_shares, split_doubt
 from clicklift.lift.effect.metrics import adjustment_of, outcomes
 from clicklift.lift.effect.revenue import incremental_orders, revenue_of
@@ -41,8 +41,6 @@ from clicklift.lift.parts.groups import Arm
 from clicklift.lift.result import Analysis
 from clicklift.lift.settings import Settings
 from clicklift.reduce.read import input_checks
-
-_WINDOW_TOTALS = "impressions_in_window", "users_cut_by_window"  # only --window gives these
 
 
 def _evidence_checks(
@@ -129,7 +127,7 @@ def findings(
         split_doubt=split_doubt(table, campaign, arms, money, settings),
         scope=scope_of(design, level),
         rests_on_one_converter=rests_on_one_converter(design.experiment, campaign, settings),
-        finished_windows=any(name in counts.cells.arm_totals for name in _WINDOW_TOTALS),
+        finished_windows=has_windows(counts.cells),
         lost_shares=lost_shares(table, settings),
         metrics=outcomes(counts, campaign, settings, adjust=adjust),
         revenue=revenue,

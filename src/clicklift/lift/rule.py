@@ -118,7 +118,8 @@ def _luck(result: Figures, one: Subject, room: float, for_each: float) -> Doubt 
     counted = one.revenue is None or result.settings.value is not None
     # Orders are lumpier, and a large one that has not come yet is the likeliest surprise.
     steps = 2 / 3 if counted else 1 if side > 0 else 1.5
-    steps *= not result.settings.sequential
+    if result.settings.sequential and not result.look:
+        steps = 0  # an interval that holds for ever has room enough
     if room <= max(for_each, 1) * steps + (one.unseen if counted and side < 0 else 0):
         return "one_converter"
     if one.leaning in (None, side):

@@ -36,7 +36,8 @@ _GIBBS_ASSUMPTIONS = ("no-harm", "positive-selection")
 class Looks(NamedTuple):
     """The days so far of a test with a planned end."""
 
-    elapsed: tuple[float, ...]  # as shares of the planned days
+    day: int  # the last of them
+    elapsed: tuple[float, ...]  # as shares of the planned days on which users can be counted
     information: tuple[float, ...]
 
 

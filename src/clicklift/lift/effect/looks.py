@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clicklift.data.arrays import Bools, Days, Floats
+from clicklift.data.cells import Cells
 from clicklift.errors import InputError
 from clicklift.lift.design.comparison import Comparison
 from clicklift.lift.parts.effect import Campaign, Day, Look
@@ -29,6 +30,7 @@ class Course(NamedTuple):
 
     days: Days
     first_day: np.datetime64
+    wait: int  # days from then until any user could be counted
     control: Rate
     treatment: Rate
     observed: Rate  # both arms together
@@ -39,6 +41,11 @@ def _spaced(first: np.datetime64, last: np.datetime64, strata: int) -> Days:
     days = int((last - first).astype(int)) + 1
     step = -(-days // min(_MOST_LOOKS, max(_MOST_CELLS // strata, 2)))
     return last - np.arange(0, days, step)[::-1].astype("timedelta64[D]")
+
+
+def has_windows(cells: Cells) -> bool:
+    """Whether only users whose --window had closed are counted."""
+    return cells.impressions_in_window is not None or cells.users_cut_by_window is not None
 
 
 def course_of(
@@ -52,12 +59,18 @@ def course_of(
     if (entered := cells.entry_day) is None:
         return None
     converted = entered if cells.conversion_day is None else np.fmax(cells.conversion_day, entered)
+    first_day, wait = entered.min(), 0
+    planned_end = first_day + np.timedelta64((planned_days or 1) - 1, "D")
+    if planned_days and has_windows(cells):
+        # Earlier looks saw a user only once their window had closed, and spent their error on that.
+        # The slowest conversion shows the window's length, which the counts do not hold.
+        room = max(planned_end, converted.max()) - entered.max()
+        wait = int(min((converted - entered).max(), room).astype(int))
+        entered = converted = entered + wait
     strata = int(comparison.stratum.max()) + 1
     looks = _spaced(entered.min(), converted.max(), strata)
-    if planned_days and last_day is not None:
-        planned_end = entered.min() + np.timedelta64(planned_days - 1, "D")
-        if looks[-1] < planned_end <= last_day:
-            looks = np.append(looks, planned_end)
+    if last_day is not None and looks[-1] < planned_end <= last_day:
+        looks = np.append(looks, planned_end)
     on_entry, on_conversion = (
         np.searchsorted(looks, days) * strata + comparison.stratum for days in (entered, converted)
     )
@@ -93,7 +106,7 @@ def course_of(
         control, treatment = map(of, arms, weights)
         found = corrections(control, treatment, expected, telling(*rates, of_rates=True))
         rates = list(map(Correction.applied, found, rates))
-    return Course(looks, entered.min(), rates[0], rates[1], Rate(*np.sum(counted, axis=(0, 3))))
+    return Course(looks, first_day, wait, rates[0], rates[1], Rate(*np.sum(counted, axis=(0, 3))))
 
 
 def with_looks(settings: Settings, course: Course | None) -> Settings:
@@ -114,12 +127,14 @@ def with_looks(settings: Settings, course: Course | None) -> Settings:
             f"rate. Leave out what came later: for logs, add --end {end + np.timedelta64(1, 'D')}."
         )
     known = information(course.control, course.treatment)
-    return replace(settings, looks=Looks(tuple((day / planned).tolist()), tuple(known.tolist())))
+    elapsed = (day - course.wait) / (planned - course.wait)
+    looks = Looks(int(day[-1]), tuple(elapsed.tolist()), tuple(known.tolist()))
+    return replace(settings, looks=looks)
 
 
 @lru_cache(maxsize=8)
 def planned_z(looks: Looks, level: float) -> Floats:
-    elapsed, known = map(np.array, looks)
+    elapsed, known = np.array(looks.elapsed), np.array(looks.information)
     return boundaries(progress(elapsed, known), known, level)
 
 
@@ -131,7 +146,7 @@ def look_bounds(control: Rate, treatment: Rate, level: float, settings: Settings
 
 
 def day_by_day(course: Course, campaign: Campaign, settings: Settings) -> tuple[Day, ...]:
-    days, _, p0, p1, (converters, users) = course
+    days, _, _, p0, p1, (converters, users) = course
     found = contrast(p1, p0, points_for_many(settings, len(days)), settings.level, settings.prior)
     # The last look is the headline's, and should not differ from it by Monte Carlo error.
     found.effect[-1], found.lift[-1] = campaign.effect, campaign.lift
@@ -156,4 +171,4 @@ def todays_look(settings: Settings) -> Look | None:
     if looks is None or planned is None:
         return None
     z = float(planned_z(looks, settings.level)[-1])
-    return Look(round(looks.elapsed[-1] * planned), planned, z)
+    return Look(looks.day, planned, z)
