@@ -17,7 +17,7 @@ from clicklift.engines.dialects import Dialect
 from clicklift.engines.local import LocalEngine, is_spark_frame
 from clicklift.errors import InputError
 from clicklift.parse.headers import fold, listed, quoted
-from clicklift.reduce.shoppers import is_email, platform_id
+from clicklift.reduce.names import is_email, platform_id
 from clicklift.sources.frames import python_values
 from clicklift.sources.ids import ID_NAMES, ids, padded, refuse_rounded, rounded
 from clicklift.sources.opening import open_table

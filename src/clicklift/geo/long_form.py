@@ -29,7 +29,7 @@ from clicklift.geo.options import PanelOptions
 from clicklift.parse import dates
 from clicklift.parse.headers import fold, quoted
 from clicklift.parse.times import DAY, TIME_FIX
-from clicklift.reduce.costs import BARE_COST
+from clicklift.reduce.names import BARE_COST
 from clicklift.reduce.samples import sample_of
 from clicklift.sources.amounts import Amount, amount
 from clicklift.sources.instants import instants, plausible

@@ -15,8 +15,9 @@ from clicklift.reduce.orders import lines, words
 from clicklift.reduce.orders.feed import Feed
 from clicklift.reduce.orders.items import Keys
 from clicklift.reduce.orders.reading import OrderColumns, order_columns
-from clicklift.reduce.orders.values import currencies_among, currency_column, values
-from clicklift.reduce.samples import among, sample_of
+from clicklift.reduce.orders.statuses import undoing
+from clicklift.reduce.orders.values import currencies_in, currency_column, values
+from clicklift.reduce.samples import sample_of
 from clicklift.sources.ids import no_id
 from clicklift.sources.tables import Table
 
@@ -63,9 +64,8 @@ def _undoing(feed: Feed) -> dict[str, str]:
     names = set(map(fold, (*words.KIND_NAMES, "type", "kind", "transaction type")))
     for column in (column for column in feed.sample if fold(column.name) in names):
         texts = [text for (text,) in feed.table.distinct([column], _MOST_KINDS)]
-        found = {kind: [x for x in texts if words.kind_of(x) == kind] for kind in words.UNDOING}
-        if any(found.values()):
-            return {kind: among(feed.table, column, x) for kind, x in found.items() if x}
+        if found := undoing(feed.table, column, texts):
+            return found
     return {}
 
 
@@ -85,7 +85,7 @@ def plain_rows(feed: Feed, own: Mapping[str, str], *, thorough: bool) -> Rows:
     """A region's sum for a date has no status, though part of it may have been given back."""
     worth = values(feed, thorough=thorough)
     column = currency_column(feed)
-    codes = currencies_among([x for (x,) in feed.table.distinct([column], 100)]) if column else []
+    codes = currencies_in(feed.table, column) if column else []
     unreadable = " OR ".join(worth.unreadable.values())
     columns = {**own, "y": worth.net, "fate": str(COUNTED), "unreadable": unreadable}
     selected = ", ".join(f"{sql} AS {name}" for name, sql in columns.items())

@@ -1,6 +1,5 @@
 """From any file or frame to sums by region and date."""
 
-from dataclasses import replace
 from functools import partial
 
 from clicklift.data.options import Source
@@ -10,9 +9,9 @@ from clicklift.geo.long_form import read_long
 from clicklift.geo.options import PanelOptions
 from clicklift.geo.orders import require_one_currency
 from clicklift.geo.wide_form import read_wide
-from clicklift.reduce.filters import column_names, conditions, kept_rows
+from clicklift.reduce.filters import conditions, kept_rows, require_ignored, without_ignored
 from clicklift.reduce.orders.feed import first_rows
-from clicklift.reduce.orders.values import currencies_among
+from clicklift.reduce.orders.values import currencies_in
 from clicklift.reduce.rehearsal import rehearse_regions
 from clicklift.reduce.warehouses import started
 from clicklift.sources.opening import open_table
@@ -24,20 +23,13 @@ def read_cells(source: Source, options: PanelOptions) -> Cells:
         table = open_table(
             engine, source, header_test(options), "regions_table", sheet=options.get("sheet")
         ).without_blank_rows()
-        ignored = [
-            table.require("--ignore", (), n) for n in column_names(table, options.get("ignore"))
-        ]
-        table = kept_rows(table, conditions([table], options)[0])
-        table = replace(
-            table, columns=[column for column in table.columns if column not in ignored]
-        )
+        require_ignored(table, options)
+        table = without_ignored(kept_rows(table, conditions([table], options)[0]), options)
         form = find_form(table, options)
         if not isinstance(form, WideForm):
             table.require_labels(filter(None, [form.region, form.arm]))
             table = kept_rows(table, first_rows(table, form.outcome))
             return with_second_look(partial(read_long, table, form, options))
         if column := table.find("the currency", ("currency", "currency code")):
-            require_one_currency(
-                table, currencies_among([x for (x,) in table.distinct([column], 100)])
-            )
+            require_one_currency(table, currencies_in(table, column))
         return read_wide(table, form, options)

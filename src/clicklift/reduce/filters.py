@@ -7,6 +7,7 @@ import shlex
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
@@ -85,6 +86,11 @@ def has(table: Table, name: str) -> bool:
     return name in table.header or (bool(fold(name)) and fold(name) in map(fold, table.header))
 
 
+def first_named(table: Table, given: object) -> str | None:
+    """Where a flag is repeated for several inputs, each takes the first name that it has."""
+    return next((name for name in as_texts(given) if has(table, name)), None)
+
+
 def column_names(table: Table, given: object) -> list[str]:
     """Take one name or several. `a,b` names two columns, unless one column has that name."""
     return [
@@ -95,6 +101,15 @@ def column_names(table: Table, given: object) -> list[str]:
 def ignored(column: Column, options: Mapping[str, Any]) -> bool:
     given = as_texts(options.get("ignore"))
     return fold(column.name) in {fold(part) for name in given for part in (name, *name.split(","))}
+
+
+def without_ignored(table: Table, options: Mapping[str, Any]) -> Table:
+    return replace(table, columns=[c for c in table.columns if not ignored(c, options)])
+
+
+def require_ignored(table: Table, options: Mapping[str, Any]) -> None:
+    for name in column_names(table, options.get("ignore")):
+        table.require("--ignore", (), name)
 
 
 def experiment_column(table: Table, options: Mapping[str, Any]) -> Column | None:

@@ -11,13 +11,13 @@ from clicklift.errors import InputError
 from clicklift.parse.headers import fold, quoted
 from clicklift.parse.layout import IsHeader
 from clicklift.reduce.arms import ARM_NAMES, as_texts
-from clicklift.reduce.costs import AD_COST_NAMES
-from clicklift.reduce.filters import has, ignored
+from clicklift.reduce.filters import first_named, has, ignored
 from clicklift.reduce.logs.codes import LOGS
 from clicklift.reduce.logs.identity import id_columns
 from clicklift.reduce.logs.kinds import chosen_kinds, split_events
 from clicklift.reduce.logs.log import Log
 from clicklift.reduce.logs.options import LOG_NAMES, LogOptions
+from clicklift.reduce.names import AD_COST_NAMES, is_email
 from clicklift.reduce.orders.feed import (
     ORDER_TIME_NAMES,
     TOTAL_NAMES,
@@ -25,7 +25,6 @@ from clicklift.reduce.orders.feed import (
     order_column,
 )
 from clicklift.reduce.samples import Sample, sample_of
-from clicklift.reduce.shoppers import is_email
 from clicklift.sources.ids import ID_NAMES
 from clicklift.sources.opening import open_table
 from clicklift.sources.tables import HEAD_ROWS, Table, has_columns
@@ -72,11 +71,6 @@ def log_sources(options: LogOptions) -> dict[str, Any]:
     return sources
 
 
-def _chosen(table: Table, names: Sequence[str]) -> str | None:
-    """A log uses the first of the caller's names that it has."""
-    return next((name for name in names if has(table, name)), None)
-
-
 def _date_and_clock(time: Column, sample: Sample) -> tuple[Column, Column] | None:
     """Return the two columns that hold a date and its time of day, if `time` is one of them."""
 
@@ -119,7 +113,7 @@ def _time_names(log: str, table: Table) -> Sequence[str]:
 
 def _parts(name: str, table: Table, names: LogOptions, *, entry: bool) -> dict[str, Any]:
     look = table.find if name == "assignments" else table.require
-    chosen = _chosen(table, as_texts(names.get("timestamp")))
+    chosen = first_named(table, names.get("timestamp"))
     found = {"time": look("--timestamp", _time_names(name, table), chosen)}
     if name == "conversions":
         values = [*_VALUE_NAMES, *in_any_currency(table, _VALUE_NAMES)]
@@ -135,7 +129,7 @@ def _parts(name: str, table: Table, names: LogOptions, *, entry: bool) -> dict[s
             )
         found["arm"] = table.require("--arm", ARM_NAMES, names.get("arm"))
     elif name == "impressions":
-        found["arm"] = table.find("--arm", ARM_NAMES, _chosen(table, as_texts(names.get("arm"))))
+        found["arm"] = table.find("--arm", ARM_NAMES, first_named(table, names.get("arm")))
     if name == "impressions":
         cost = table.find("--spend-column", AD_COST_NAMES, names.get("spend_column"))
         found["cost"] = None if cost is None or ignored(cost, names) else cost

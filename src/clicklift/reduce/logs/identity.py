@@ -9,11 +9,11 @@ from clicklift.engines.dialects import Dialect
 from clicklift.errors import InputError
 from clicklift.parse.headers import fold, listed, quoted
 from clicklift.parse.words import NO_ID, NULLS
-from clicklift.reduce.filters import has
+from clicklift.reduce.filters import first_named, has
 from clicklift.reduce.logs.log import Log
+from clicklift.reduce.names import is_email, platform_id
 from clicklift.reduce.orders.feed import order_column
 from clicklift.reduce.samples import Sample
-from clicklift.reduce.shoppers import is_email, platform_id
 from clicklift.sources.ids import ID_NAMES, no_id
 from clicklift.sources.tables import Table
 
@@ -45,9 +45,10 @@ def id_columns(
     entry, *later = tables
 
     def find(log: str, likely: Sequence[Column | None]) -> Column:
-        named = next((name for name in chosen if has(tables[log], name)), None)
         names = [column.name for column in (*likely, *usual[log].values()) if column]
-        return tables[log].require(_FLAG, [*names, "user_id", "id"], named)
+        return tables[log].require(
+            _FLAG, [*names, "user_id", "id"], first_named(tables[log], chosen)
+        )
 
     shared = [usual[entry][n] for n in filled[entry] if all(n in own for own in filled.values())]
     # A shop's `Device ID` is its till.

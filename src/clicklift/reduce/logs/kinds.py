@@ -19,6 +19,7 @@ from clicklift.reduce.filters import (
 )
 from clicklift.reduce.logs.log import Log
 from clicklift.reduce.logs.options import LogOptions
+from clicklift.reduce.orders.statuses import undoing
 from clicklift.reduce.orders.words import KIND_NAMES, UNDOING, kind_of
 from clicklift.reduce.samples import Sample, among, sample_of
 from clicklift.sources.tables import Table
@@ -158,12 +159,8 @@ def with_metrics(log: Log, options: LogOptions) -> tuple[Log, Mapping[str, str]]
     # A refund undoes a purchase, not a visit, and may itself be what is counted.
     kinds = [kind_of(name) for name in names] or [None]
     bought = [kinds.index(kind) for kind in ("purchase", None) if kind in kinds]
-    undoing = {
-        kind: [text for text in texts if bought and kind_of(text) == kind]
-        for kind in UNDOING
-        if kind not in kinds
-    }
-    undone = [text for some in undoing.values() for text in some]
+    undoers = [kind for kind in UNDOING if bought and kind not in kinds]
+    undone = [text for text in texts if kind_of(text) in undoers]
     tests = {}
     if names:
         chosen = [_keeping(log.table, column, log.name, [name]) for name in names]
@@ -180,6 +177,5 @@ def with_metrics(log: Log, options: LogOptions) -> tuple[Log, Mapping[str, str]]
         if len(others) > 1 and others.keys() - _asked(column, options):
             raise _mixed(log, column, others.values())
         if not others:
-            undoing = {}
-    tests |= {kind: among(log.table, column, some) for kind, some in undoing.items() if some}
-    return log.using(column), tests
+            undone = []
+    return log.using(column), tests | undoing(log.table, column, undone)

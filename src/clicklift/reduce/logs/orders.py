@@ -14,6 +14,7 @@ from clicklift.reduce.logs.options import LogOptions
 from clicklift.reduce.orders.feed import Feed, first_rows
 from clicklift.reduce.orders.items import Keys
 from clicklift.reduce.orders.reading import order_columns
+from clicklift.reduce.orders.values import any_amount
 
 
 class Orders(NamedTuple):
@@ -37,12 +38,6 @@ def _currency_checks(currencies: Sequence[str]) -> Iterator[Check]:
         )
 
 
-def _has_values(log: Log, columns: Mapping[str, str]) -> bool:
-    valued = f"{columns.get('metric', 0)} = 0 AND {columns['value']} > 0"
-    found = f"SELECT 1 AS one FROM {log.kept.sql} WHERE {valued} LIMIT 1"
-    return bool(log.table.engine.rows(found))
-
-
 def plan_orders(log: Log, options: LogOptions) -> Orders:
     """Decide what each row of the conversions is. They are few, so all of them are surveyed."""
     assert log.time is not None
@@ -53,6 +48,7 @@ def plan_orders(log: Log, options: LogOptions) -> Orders:
     feed = Feed(log.kept, sample, log.value, filters_of(options.get("where")))
     found = order_columns(feed, keys, kinds)
     names, one_currency = chosen_kinds(options).get(log.name, []), len(found.currencies) < 2
+    valued = f"{kinds.get('metric', 0)} = 0 AND {found.sql.get('value')} > 0"
     return Orders(
         log.using(*found.used),
         found.sql,
@@ -61,5 +57,5 @@ def plan_orders(log: Log, options: LogOptions) -> Orders:
         list(_currency_checks(found.currencies)),
         one_currency,
         [name.strip() for name in names] if len(names) > 1 else ["conversions"],
-        one_currency and log.value is not None and _has_values(log, found.sql),
+        one_currency and log.value is not None and any_amount(log.kept, valued),
     )

@@ -15,10 +15,10 @@ from clicklift.reduce.orders.feed import Feed
 from clicklift.reduce.orders.values import (
     currencies_among,
     currency_column,
-    is_yes_or_no,
     refund_column,
 )
 from clicklift.reduce.samples import among, short_name
+from clicklift.sources.tables import Table
 
 MOST_STATUSES = 50
 _MOST_COMBINATIONS = 100_000
@@ -116,7 +116,7 @@ def cancelling_columns(feed: Feed) -> dict[Column, str]:
     tests = {}
     for column in [*feed.named(words.CANCELLED_NAME), *feed.named(words.PAID_NAME)]:
         name, seen = short_name(column), feed.sample[column]
-        plain = is_yes_or_no(seen)
+        plain = all(label_key(text) in YES | NO for text in seen)
         # Where a refund has an amount, that tells a part from the whole.
         has_amount = re.search("refund|return", name) and refund_column(feed)
         if has_amount or feed.asked(column):
@@ -130,6 +130,12 @@ def cancelling_columns(feed: Feed) -> dict[Column, str]:
         if listing := ", ".join(map(feed.table.engine.literal, sorted(answers))):
             tests[column] = f"lower(trim(coalesce({column.text}, ''))) {test} ({listing})"
     return tests
+
+
+def undoing(table: Table, column: Column, kinds: Collection[str]) -> dict[str, str]:
+    """Take the texts of a column of kinds of event. Return SQL for each that undoes an order."""
+    found = {one: [text for text in kinds if words.kind_of(text) == one] for one in words.UNDOING}
+    return {one: among(table, column, texts) for one, texts in found.items() if texts}
 
 
 def statuses(feed: Feed) -> Statuses:

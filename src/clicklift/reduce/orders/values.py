@@ -8,13 +8,14 @@ from typing import NamedTuple
 from clicklift.engines.columns import Column
 from clicklift.errors import InputError
 from clicklift.parse.headers import quoted
-from clicklift.parse.words import NO, YES, is_null
-from clicklift.reduce.arms import label_key
+from clicklift.parse.words import NO, NULLS, YES, is_null
 from clicklift.reduce.orders import words
 from clicklift.reduce.orders.feed import Feed
 from clicklift.reduce.samples import short_name
 from clicklift.sources.amounts import amount
+from clicklift.sources.tables import Table
 
+_MOST_CURRENCIES = 200
 _MOST_REFUNDS = 20  # a greater number of them is an amount
 
 
@@ -31,8 +32,9 @@ class Values(NamedTuple):
         return self.beyond_refunds and f"{self.beyond_refunds} <= 0"
 
 
-def is_yes_or_no(values: Collection[str]) -> bool:
-    return all(label_key(value) in YES | NO for value in values)
+def any_amount(table: Table, condition: str) -> bool:
+    """Whether a row's amounts meet a condition. A warehouse's look holds only their shapes."""
+    return bool(table.engine.rows(f"SELECT 1 AS one FROM {table.sql} WHERE {condition} LIMIT 1"))
 
 
 def _unit_of(column: Column) -> str:
@@ -43,17 +45,17 @@ def _unit_of(column: Column) -> str:
 def _holds_money(feed: Feed, column: Column) -> bool:
     """`refunded` may be a yes or a no, and `refunds` their number."""
     if short_name(column) in ("refund", "refunded"):
-        texts = [text for (text,) in feed.table.distinct([column], _MOST_REFUNDS)]
-        return not is_yes_or_no([text for text in texts if not is_null(text)])
+        answers = ", ".join(
+            map(feed.table.engine.literal, sorted({*YES, *NO, *NULLS, "0.0", "1.0"}))
+        )
+        return feed.table.has_row(f"lower(trim({column.text})) NOT IN ({answers})", [column])
     if not short_name(column).endswith("s"):
         return True
     try:
         value = amount(feed.table, column).value
     except InputError:
         return False
-    is_money = f"abs({value}) > {_MOST_REFUNDS} OR {value} <> floor({value})"
-    found = f"SELECT 1 AS found FROM {feed.table.sql} WHERE {is_money} LIMIT 1"
-    return bool(feed.table.engine.rows(found))
+    return any_amount(feed.table, f"abs({value}) > {_MOST_REFUNDS} OR {value} <> floor({value})")
 
 
 def refund_column(feed: Feed) -> Column | None:
@@ -119,3 +121,7 @@ def currency_column(feed: Feed) -> Column | None:
 
 def currencies_among(texts: Collection[str]) -> list[str]:
     return sorted({text.strip().upper() for text in texts if not is_null(text)})
+
+
+def currencies_in(table: Table, column: Column) -> list[str]:
+    return currencies_among([text for (text,) in table.distinct([column], _MOST_CURRENCIES)])

@@ -12,8 +12,8 @@ from clicklift.parse.days import NO_DAY
 from clicklift.parse.headers import fold, quoted
 from clicklift.reduce.arms import Arms
 from clicklift.reduce.bands import covariate_bands, revenue_bands
-from clicklift.reduce.costs import BARE_COST
 from clicklift.reduce.merging import derived_segment
+from clicklift.reduce.names import BARE_COST
 from clicklift.reduce.segments import segment_name
 from clicklift.reduce.users.groups import Groups
 from clicklift.reduce.users.measures import FLAG_OF, Unusable

@@ -17,11 +17,11 @@ from clicklift.reduce.arms import MOST_LABELS, as_texts, label_key
 from clicklift.reduce.days import as_day
 from clicklift.reduce.filters import (
     Condition,
-    column_names,
     conditions,
     experiment_column,
-    has,
+    first_named,
     ignored,
+    require_ignored,
 )
 from clicklift.reduce.saved import saved_option
 from clicklift.reduce.segments import (
@@ -109,10 +109,10 @@ def _parts(table: Table, chosen: Mapping[str, Any]) -> dict[str, Column]:
 def chosen_id(table: Table, chosen: Mapping[str, Any]) -> Column | None:
     """Return the first column that --user-id names. The others may be the attributes'."""
     names = as_texts(chosen.get("user_id"))
-    own = [name for name in names if has(table, name)]
+    own = first_named(table, names)
     if not own and (not names or chosen.get("attributes") is not None):
         return None
-    return table.require("--user-id", (), (own or names)[0])
+    return table.require("--user-id", (), own or names[0])
 
 
 def refuse_unnamed_count(table: Table, form: Form, *, all_differ: bool) -> None:
@@ -170,9 +170,7 @@ def find_form(table: Table, chosen: Mapping[str, Any], traits: Sequence[Column] 
     if protected:
         table = replace(table, columns=[c._replace(name=restore(c.name)) for c in table.columns])
     segment_names = {fold(name) for name in saved_names + saved_strata} - set(DERIVED)
-    with_traits = replace(table, columns=[*table.columns, *traits])
-    for name in column_names(with_traits, chosen.get("ignore")):
-        with_traits.require("--ignore", (), name)
+    require_ignored(replace(table, columns=[*table.columns, *traits]), chosen)
     free = [c for c in table.columns if not (fold(c.name) in segment_names or ignored(c, chosen))]
     rest = replace(table, columns=free)
     columns = _parts(rest, chosen)

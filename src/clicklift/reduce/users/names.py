@@ -4,8 +4,8 @@ import re
 
 from clicklift.data.cells import ARM_TOTALS
 from clicklift.reduce.arms import ARM_NAMES
-from clicklift.reduce.costs import AD_COST_NAMES
 from clicklift.reduce.filters import has
+from clicklift.reduce.names import AD_COST_NAMES
 from clicklift.sources.ids import ID_NAMES
 from clicklift.sources.tables import Table
 

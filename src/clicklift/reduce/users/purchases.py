@@ -19,7 +19,7 @@ from clicklift.reduce.merging import by_arm
 from clicklift.reduce.orders import words
 from clicklift.reduce.orders.feed import Feed
 from clicklift.reduce.orders.statuses import MOST_STATUSES, Standing, cancelling_columns, standings
-from clicklift.reduce.orders.values import currencies_among, currency_column, values
+from clicklift.reduce.orders.values import any_amount, currencies_among, currency_column, values
 from clicklift.reduce.samples import Sample, among, short_name
 from clicklift.sources.tables import Table
 
@@ -63,8 +63,7 @@ def purchase_columns(
     if revenue and refunds and not grouped:
         worth = values(feed._replace(sample=refunds))
         notes, used = worth.notes, [column for column in worth.unreadable if column != revenue]
-        exceeds = f"SELECT 1 AS found FROM {table.sql} WHERE {worth.beyond_refunds} < 0 LIMIT 1"
-        if used and table.engine.rows(exceeds):
+        if used and any_amount(table, f"{worth.beyond_refunds} < 0"):
             notes = [f"{quoted(used.pop().name)} can exceed the revenue, which was taken for net."]
         elif worth.all_refunded:
             net = f"(CASE WHEN {worth.net} < 0 THEN 0 ELSE {worth.net} END)"

@@ -17,7 +17,7 @@ from clicklift.parse.days import day_reader
 from clicklift.parse.headers import fold, quoted
 from clicklift.parse.words import NULLS
 from clicklift.reduce.arms import as_texts
-from clicklift.reduce.filters import conditions, ignored, kept_rows
+from clicklift.reduce.filters import conditions, kept_rows, without_ignored
 from clicklift.reduce.survey.names import is_date
 from clicklift.reduce.users.names import (
     BARE_COUNT,
@@ -37,7 +37,7 @@ _FEWEST_DAYS = 4
 
 def unfolded(table: Table, options: Mapping[str, Any]) -> tuple[Table, dict[str, Any], list[str]]:
     """Return the table with a yes/no outcome, the options that read it, and notes."""
-    free = replace(table, columns=[c for c in table.columns if not ignored(c, options)])
+    free = without_ignored(table, options)
     bare = [name for name in free.header if BARE_COUNT.fullmatch(fold(name)) and not has_id(free)]
     users = free.find("--users", [*USUAL["users"], *bare], options.get("users"))
     converters = users and _converters(free, users, as_texts(options.get("converted")))

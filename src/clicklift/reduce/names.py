@@ -1,4 +1,4 @@
-"""The columns by which a shop or a mailing list knows its customers."""
+"""The usual names of columns that several readers look for: customers, and what ads cost."""
 
 import re
 
@@ -6,6 +6,18 @@ from clicklift.engines.columns import Column
 from clicklift.parse.headers import fold
 from clicklift.sources.tables import Table
 
+# This may be the cost of goods, so it counts only where it goes with ads and not with purchases.
+BARE_COST = "cost"
+# `spend` alone is often what the customer spent.
+AD_COST_NAMES = (
+    *(
+        f"{what} {cost}{currency}"
+        for what in ("ad", "ads", "media", "advertising", "impression")
+        for cost in ("spend", "cost")
+        for currency in ("", " usd", " eur", " gbp")
+    ),
+    BARE_COST,
+)
 _EMAIL = re.compile(
     r"(customer|billing|buyer|purchaser|user|contact|client|member|subscriber|order|primary)?"
     r"email(address)?(billing)?"
