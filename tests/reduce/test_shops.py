@@ -146,6 +146,7 @@ SIGNED_UP = {"First Name": "Sam", "Created At": "2025-06-01 10:00:00"}
 SHOPS = {
     shopify: ({"Customer ID": range(900, 930), "Email": EMAILS}, "Billing Province"),
     woocommerce: ({"Email": EMAILS, "Klaviyo ID": range(30), **SIGNED_UP}, "State Code (Billing)"),
+    stripe: ({"Email Address": EMAILS}, "Card Address State"),
     square: ({"Email Address": EMAILS, "Square Customer ID": [f"SQ{n}" for n in range(30)]}, None),
 }
 

@@ -7,35 +7,43 @@ from clicklift.assignment.id_lists import IdList
 from clicklift.data.checks import Check
 from clicklift.engines.columns import Kind
 from clicklift.reduce.checks import MOST_IN_BOTH_ARMS, share_of, status_of
-from clicklift.sources.ids import ids
+from clicklift.sources.ids import untidy
 
-_OTHER_SPACES = (9, 160, 8203)  # a tab, a no-break space and one with no width
+_OTHER_SPACES = "\t\N{NO-BREAK SPACE}\N{ZERO WIDTH SPACE}"
+
+
+def _has_other_spaces(text: str) -> str:
+    return " OR ".join(f"contains({text}, '{space}')" for space in _OTHER_SPACES)
 
 
 def may_be_respelled(text: str) -> str:
     """Return an aggregate that clears, at little cost, a list that is written in one way."""
-    spaces = " OR ".join(f"contains({text}, chr({code}))" for code in _OTHER_SPACES)
     cases = f"bool_or({text} <> lower({text})) AND bool_or({text} <> upper({text}))"
-    return f"coalesce(({cases}) OR bool_or({spaces}), false)"
+    return f"coalesce(({cases}) OR bool_or({_has_other_spaces(text)}), false)"
 
 
 def respelled_checks(id_list: IdList, rule: Rule, rows: int) -> Iterator[Check]:
     """Find the users whose spellings got different arms. Only respelled ids are grouped."""
-    table, column, hashed = id_list.table, id_list.column, id_list.id_sql
+    table, column = id_list.table, id_list.column
     if column.kind in (Kind.INTEGER, Kind.FLOAT):
         return
-    spaces = table.engine.literal(" " + "".join(map(chr, _OTHER_SPACES)))
-    bare = column._replace(sql=f"trim({column.text}, {spaces})", kind=Kind.TEXT)
-    user = ids(table, bare, trim=True).sql
+    trimmed = f"trim(hashed, ' {_OTHER_SPACES}')"
+    bare = f"CASE WHEN {_has_other_spaces('hashed')} THEN {trimmed} ELSE hashed END"
     spelled = (
-        f"(SELECT {column.text} AS written, {hashed} AS hashed, {user} AS who FROM {table.sql})"
+        f"(SELECT *, {bare} AS bare "
+        f"FROM (SELECT {column.text} AS written, {id_list.id_sql} AS hashed FROM {table.sql}))"
     )
     arm = rule.arm_sql(rule.digest_sql("hashed", "duckdb"))
+    split = (
+        "SELECT min(written) AS example, min(bare) AS capitals, max(bare) AS plain "
+        f"FROM {spelled} WHERE lower(bare) IN "
+        f"(SELECT lower(bare) FROM {spelled} WHERE lower(bare) <> hashed) "
+        f"GROUP BY lower(bare) HAVING count(DISTINCT coalesce({arm}, '')) > 1"
+    )
+    # Case means nothing in an address or a UUID, and may in any other id.
     [(users, example)] = table.engine.rows(
-        "SELECT count(*), coalesce(min(example), '') FROM ("
-        f"SELECT min(written) FILTER (hashed <> who) AS example FROM {spelled} "
-        f"WHERE who IN (SELECT who FROM {spelled} WHERE hashed <> who) "
-        f"GROUP BY who HAVING count(DISTINCT coalesce({arm}, '')) > 1)"
+        f"SELECT count(*), coalesce(min(example), '') FROM ({split}) "
+        f"WHERE capitals = plain OR {untidy(table.engine, 'capitals')}"
     )
     if users:
         yield Check(
