@@ -27,6 +27,7 @@ _LIST_PARTITIONS = """SELECT DISTINCT pg_get_expr(part.relpartbound, part.oid)
 FROM pg_partitioned_table JOIN pg_attribute ON attrelid = partrelid AND attnum = partattrs[0]
 JOIN pg_inherits ON inhparent = partrelid JOIN pg_class AS part ON part.oid = inhrelid
 WHERE partstrat = 'l' AND attname = ({}) LIMIT 1000"""
+_UUID = 2950
 _SINGLE = re.compile("700|real|.*Float32.*")
 
 
@@ -72,6 +73,10 @@ class Warehouse(Engine):
         if self.spelling is SNOWFLAKE and kind is Kind.INTEGER and about[3]:  # it has decimals
             kind = Kind.OTHER
         templates, sql = self.spelling.templates, f"own.{self._translator.identifier(name)}"
+        own = Column(name, sql, kind)
+        # Only users are grouped by it. PostgreSQL has no min(uuid), which labels would need.
+        if self.spelling is POSTGRES and type_name == _UUID and self.veil.names_people(own):
+            return own._replace(is_uuid=True)
         sql = templates.get(f"read_{kind.name.lower()}", "{0}").format(sql)
         if kind is Kind.BOOLEAN and "read_boolean" in templates:
             kind = Kind.TEXT
@@ -110,9 +115,19 @@ class Warehouse(Engine):
         return self._translator.translated(sql, {})[0]
 
     def _translated(self, sql: str, steps: Sequence[Step], pretty: bool) -> tuple[str, list[str]]:
+        steps = list(steps)
+        for place, step in enumerate(steps):
+            if step.one_row and self.spelling.repeats_steps:
+                steps[place] = self._as_constants(step, steps[:place])
         parts = [self._step(step, steps) for step in steps]
         whole = f"WITH {', '.join(parts)}\n{sql}" if parts else sql
         return self._translator.translated(whole, self._sources, pretty=pretty)
+
+    def _as_constants(self, step: Step, earlier: Sequence[Step]) -> Step:
+        """Run a step of whole numbers by itself, or each use of it would read the logs again."""
+        row = {name: values[0] for name, values in self.fetch(step.sql, earlier).items()}
+        named = (f"CAST({'NULL' if n is None else n} AS BIGINT) AS {k}" for k, n in row.items())
+        return Step(step.name, f"SELECT {', '.join(named)}")
 
     def _step(self, step: Step, steps: Sequence[Step]) -> str:
         if self.spelling is not POSTGRES:

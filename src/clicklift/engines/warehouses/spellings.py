@@ -19,6 +19,7 @@ class Spelling(NamedTuple):
     templates: Mapping[str, str]
     describe: str = ""  # a query's names and types as rows, where drivers do not report them well
     backslashes: bool = False  # in names too. Its usual driver also turns %% into %.
+    repeats_steps: bool = False  # it computes a WITH part again at each use
     group: str = r"\\\1"  # turns a group's number into its name in a replacement
 
 
@@ -163,6 +164,7 @@ CLICKHOUSE = Spelling(
     },
     describe="DESCRIBE (SELECT * FROM {0})",
     backslashes=True,
+    repeats_steps=True,
 )
 
 BIGQUERY = Spelling(
@@ -244,6 +246,7 @@ DATABRICKS = Spelling(
         "moment_instant": "TIMESTAMP {1}",
     },
     describe="DESCRIBE QUERY SELECT * FROM {0}",
+    repeats_steps=True,
     group=r"$\1",
 )
 
@@ -279,6 +282,7 @@ TRINO = Spelling(
         ),
         "moment_instant": "TIMESTAMP {1}",
     },
+    repeats_steps=True,
     group=r"$\1",
 )
 
