@@ -93,6 +93,15 @@ def test_a_bad_table_is_refused_with_its_place(changes, more, message, tests_csv
     assert message in finished.err
 
 
+def test_too_many_tests_are_refused_before_they_are_read(tmp_path):
+    table = pd.DataFrame({"test": range(40_001), "control_users": "never read"})
+    table.to_csv(tmp_path / "long.csv", index=False)
+    table.to_parquet(tmp_path / "long.parquet")
+    for data in table, tmp_path / "long.csv", tmp_path / "long.parquet":
+        with pytest.raises(cl.InputError, match="at most 20,000 tests"):
+            cl.review(data)
+
+
 def test_one_test_is_refused():
     with pytest.raises(cl.InputError, match=r"at least two tests .* only 'a'"):
         cl.review({"a": counts(*ROWS["a"])})

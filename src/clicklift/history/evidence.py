@@ -1,5 +1,6 @@
 """The tests that have a control, as the arrays that the statistics take."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
@@ -80,13 +81,16 @@ def _controls(tests: Sequence[Entry], counts: Floats) -> Ints:
 
 def _refuse_repeats(tests: Sequence[Entry], counts: Floats) -> None:
     """In a table, many tests of one planned size do come out alike by chance."""
-    seen: dict[object, Entry] = {}
+    alike = defaultdict(list)
     for row, test in enumerate(tests):
-        first = seen.setdefault(test.counts or (test.own and test.own.lift), test)
-        if first is test or test.control:
+        alike[test.counts or (test.own and test.own.lift)].append(row)
+    for first_row, *later in alike.values():
+        first, others = tests[first_row], [tests[row] for row in later if not tests[row].control]
+        if not others:
             continue
+        test = next((one for one in others if one.own), others[0])
         distinctive = test.counts and test.counts.is_distinctive
-        if test.own or (distinctive and chance_of_twins(counts, row) < _UNLIKELY):
+        if test.own or (distinctive and chance_of_twins(counts, first_row) < _UNLIKELY):
             raise InputError(
                 f"{test.place}: {quoted(test.name)} has the same figures as {quoted(first.name)} "
                 f"({first.place}), so one test is given twice. Leave one out."

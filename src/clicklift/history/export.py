@@ -1,9 +1,9 @@
 """The calibration input of media-mix models. They pool for themselves, so estimates are raw."""
 
-import datetime
 import math
 import re
 from collections.abc import Callable, Sequence
+from datetime import date
 from statistics import NormalDist, fmean
 from typing import Literal, NamedTuple, get_args
 
@@ -34,9 +34,7 @@ class _Lift(NamedTuple):
 
     @property
     def days(self) -> int:
-        return (
-            datetime.date.fromisoformat(self.end) - datetime.date.fromisoformat(self.start)
-        ).days + 1
+        return (date.fromisoformat(self.end) - date.fromisoformat(self.start)).days + 1
 
 
 Columns = dict[str, Sequence[str] | Sequence[float]]
@@ -71,9 +69,8 @@ def _gains_only(lifts: Sequence[_Lift], notes: list[str]) -> list[_Lift]:
         gains = [[lift] for lift in own if lift.caused > 0]
         for merged in ([lift] for lift in own if lift.caused <= 0):
             while gains and _averaged(merged).caused <= 0:
-                nearest = min(gains, key=lambda row: abs(row[0].spend - merged[0].spend))
-                gains.remove(nearest)
-                merged += nearest
+                gaps = [abs(row[0].spend - merged[0].spend) for row in gains]
+                merged += gains.pop(gaps.index(min(gaps)))
             gains.append(merged)
         notes += [
             f"One row is the average of {_names(row)}, since {row[0].name} shows no gain and "
@@ -118,7 +115,8 @@ def _meridian(lifts: Sequence[_Lift], outcome: str, notes: list[str]) -> Columns
             f"Left out, since Meridian refuses a clear loss: {_names(harmful)}. The file then "
             "flatters their channels."
         )
-    lifts = [lift for lift in lifts if lift not in harmful]
+    left_out = set(harmful)
+    lifts = [lift for lift in lifts if lift not in left_out]
     return {
         "channel_name": [lift.channel for lift in lifts],
         "point_estimates": [lift.caused / lift.spend for lift in lifts],

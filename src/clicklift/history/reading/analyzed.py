@@ -20,6 +20,8 @@ from clicklift.parse.periods import days_covered
 from clicklift.render.document import check_title
 from clicklift.render.result import Result
 
+MAX_FILES = 5_000
+
 
 def _failure(failed: Sequence[Check]) -> str | None:
     return f"failed {', '.join(map(check_title, failed))}" if failed else None
@@ -108,6 +110,11 @@ def from_files(paths: Sequence[Path], by: str | None) -> list[Entry]:
         raise InputError(
             f"--by is {quoted(by)}, and saved results have no columns. Keep each group's results "
             "in a folder of its own, and give --by folder."
+        )
+    if len(paths) > MAX_FILES:
+        raise InputError(
+            f"There are {len(paths):,} saved results, and the limit is {MAX_FILES:,}. Give a table "
+            "with a row for each test."
         )
     stems = Counter(path.stem for path in paths)
     return [

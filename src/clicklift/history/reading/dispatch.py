@@ -1,6 +1,6 @@
 """From whatever the caller has to a list of tests."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Sized
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,7 @@ from clicklift.data.options import flag_name
 from clicklift.errors import InputError
 from clicklift.history.reading.columns import is_table_of_tests
 from clicklift.history.reading.entry import MAX_TESTS, Entry
-from clicklift.history.reading.table import read_table
+from clicklift.history.reading.table import read_table, refuse_too_many
 from clicklift.parse.headers import quoted
 from clicklift.reduce.logs.options import LOG_NAMES
 from clicklift.reduce.users.form import header_test
@@ -47,26 +47,32 @@ def _objects(data: Any) -> dict[str, Counts | Result] | None:
     return None
 
 
-def _typed_header(source: Any) -> list[str] | None:
-    """Return the columns of a frame or of Parquet, whose rows may be too many to fetch."""
-    if isinstance(source, Mapping):
-        return list(map(str, source))
-    if hasattr(source, "iloc"):
-        return list(map(str, source.columns))
-    names = named_paths(source)
-    if names and not any(name.lower().endswith(".parquet") or is_address(name) for name in names):
-        return None
-    from clicklift.engines.connect import connect
-    from clicklift.sources.opening import open_table
+def _may_list_tests(source: Any) -> bool:
+    """Look at a frame or at Parquet, whose rows may be too many to fetch. Text is judged later."""
+    if isinstance(source, Mapping) or hasattr(source, "iloc"):
+        name, header = "the frame", list(map(str, source))
+        rows = max((len(one) for _, one in source.items() if isinstance(one, Sized)), default=0)
+    elif (names := named_paths(source)) and not any(
+        name.lower().endswith(".parquet") or is_address(name) for name in names
+    ):
+        return True
+    else:
+        from clicklift.engines.connect import connect
+        from clicklift.sources.opening import open_table
 
-    with connect(sources=[source]) as engine:
-        return open_table(engine, source, is_table_of_tests).header
+        with connect(sources=[source]) as engine:
+            table = open_table(engine, source, is_table_of_tests)
+            [(rows,)] = engine.rows(f"SELECT count(*) AS n FROM {table.head().sql}")
+            name, header = table.name, table.header
+    if lists_tests := is_table_of_tests(header):
+        refuse_too_many(name, rows)
+    return lists_tests
 
 
 def _tables(source: Any, by: str | None, reading: Mapping[str, Any]) -> Iterator[Entry]:
     """Read tables of tests, or else a user table."""
-    has_users, header = header_test(reading), _typed_header(source)
-    if header is None or is_table_of_tests(header):
+    if _may_list_tests(source):
+        has_users = header_test(reading)
         parts = open_rows(
             source, lambda row: is_table_of_tests(row) or has_users(row), reading.get("sheet")
         )

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,7 @@ _SUMMARY = re.compile(
 )
 _INVALID = "invalid|broken|abort|cancel|srm|exclude"
 _WON = re.compile("win|won|succe|signif|positive", re.IGNORECASE)
+_MOST_ROWS = 2 * MAX_TESTS
 _NO_COINCIDENCE = 1_000  # converters
 
 
@@ -75,19 +77,24 @@ def _totals(names: Sequence[str | None], counts: Floats) -> Bools:
     totals = np.array([bool(_SUMMARY.fullmatch(name or "")) for name in names])
     worded = [row for row, name in enumerate(names) if _TOTAL.search(name or "")]
     ends = [row for row in (len(names) - 1, 0) if counts[row, ::2].sum() >= _NO_COINCIDENCE]
+    others = counts * ~totals[:, None]
     for row in dict.fromkeys([*worded, *ends]):
-        if row in worded:  # a total may leave out the campaigns that had no control
-            totals[row] |= _adds_up(row, counts[:, :2], totals, least=2)
-        totals[row] |= _adds_up(row, counts, totals, least=1 if row in worded else 2)
+        # A worded total may leave out the campaigns that had no control.
+        ways = [(2, 2), (4, 1)] if _TOTAL.search(names[row] or "") else [(4, 2)]
+        if any(_adds_up(row, others[:, :columns], least) for columns, least in ways):
+            totals[row], others[row] = True, 0
     return totals
 
 
-def _adds_up(row: int, counts: Floats, totals: Bools, least: int) -> bool:
+def _adds_up(row: int, counts: Floats, least: int) -> bool:
     """Whether a row is the sum of all the others, or of at least `least` just above it."""
-    others = counts * ~totals[:, None]
-    runs = others[:row][::-1].cumsum(axis=0)[least - 1 :]
-    sums = [others.sum(axis=0) - others[row]] if len(counts) > 2 else []
-    return bool(counts[row].any() and (np.vstack([runs, *sums]) == counts[row]).all(axis=1).any())
+    if not (own := counts[row]).any():
+        return False
+    if len(counts) > 2 and all(2 * x == all_.sum() for x, all_ in zip(own, counts.T, strict=True)):
+        return True
+    above = counts[:row][::-1]
+    reach = np.searchsorted(above[:, 1].cumsum(), own[1], "right")  # no further than its users go
+    return bool((above[:reach].cumsum(axis=0)[least - 1 :] == own).all(axis=1).any())
 
 
 def _failures(table: Columns, figures: Mapping[str, Floats], tested: Bools) -> list[str | None]:
@@ -137,10 +144,21 @@ def _wanted(grid: Grid, where: Any) -> Bools:
     return wanted
 
 
+def refuse_too_many(source: str, rows: int) -> None:
+    """Spare the wait for a table that is far too long. The tests are counted once they are read."""
+    if rows > _MOST_ROWS:
+        raise InputError(
+            f"{source} has over {_MOST_ROWS:,} rows, and a review holds at most {MAX_TESTS:,} "
+            "tests. Give one row for each test."
+        )
+
+
 def read_table(rows: Rows, by: str | None, options: Mapping[str, Any]) -> Iterator[Entry]:
+    filled = (cells for _, cells in rows.records() if any(cells))
+    refuse_too_many(rows.name, sum(1 for _ in islice(filled, _MOST_ROWS + 1)))
     table = Columns(grid := read_grid(rows))
-    if not 0 < table.rows <= MAX_TESTS:
-        raise InputError(f"{grid.source} has {table.rows:,} tests. Give 2 to {MAX_TESTS:,}.")
+    if not table.rows:
+        raise InputError(f"{grid.source} has no tests below its header.")
     figures, names = table.figures(), table.texts("test")
     counts = np.nan_to_num(np.column_stack([figures[key] for key in COUNTS]))
     if not (kept := _wanted(grid, options.get("where")) & ~_totals(names, counts)).all():
