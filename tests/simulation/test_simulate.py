@@ -345,3 +345,11 @@ def test_the_printed_command_finds_the_regions_true_lift(tmp_path, command):
     assert found["treated"] == drawn.truth.treated
     assert found["lift"]["low"] < 0.3 < found["lift"]["high"]
     assert cl.load(tmp_path / "sales.csv.truth.json").truth == drawn.truth
+
+
+def test_a_report_with_conversions_gives_their_cost(tmp_path):
+    made = cl.simulate("report", output=tmp_path / "ads.csv", conversions_per_click=0.2)
+    totals = cl.cpa(tmp_path / "ads.csv").totals
+    assert made.command.startswith("clicklift cpa")
+    error = (0.2 * 0.8 / totals.clicks) ** 0.5
+    assert totals.conversions / totals.clicks == pytest.approx(0.2, abs=3 * error)

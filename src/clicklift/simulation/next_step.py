@@ -42,7 +42,7 @@ def arguments(
         for name, pattern in patterns.items()
     }
     if "report" in paths:
-        return ["ctr", paths["report"]]
+        return ["cpa" if scenario.conversions_per_click else "ctr", paths["report"]]
     if "tests" in paths:
         return ["review", paths["tests"]]
     if "regions" in paths:

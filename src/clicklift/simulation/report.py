@@ -40,5 +40,8 @@ def draw_report(scenario: Scenario, rng: np.random.Generator) -> tuple[ReportTru
     overall = np.average(rates, axis=0, weights=impressions)
     ads = map(AdTruth, names, overall.tolist(), rates[-1].tolist())
     columns += ["impressions", "clicks", "cost"]
+    if scenario.conversions_per_click:
+        arrays["conversions"] = rng.binomial(clicks, scenario.conversions_per_click)
+        columns.append("conversions")
     sheet = Sheet("report", columns, {key: values.ravel() for key, values in arrays.items()})
     return ReportTruth(names[overall.argmax()], list(ads)), sheet

@@ -26,7 +26,7 @@ MAX_TESTS = 20_000
 _OTHER_FORMS = {
     "report": (
         "an ad report",
-        {"ads", "daily_impressions", "drift", "cpc"},
+        {"ads", "daily_impressions", "drift", "cpc", "conversions_per_click"},
         {"click_rate", "days"},
     ),
     "regions": ("sales by region", {"regions"}, {"days", "lift"}),
@@ -91,6 +91,8 @@ class ScenarioOptions(TypedDict, total=False):
         unless given.
     cpc
         The typical cost per click in a report, 0.5 unless given.
+    conversions_per_click
+        Add `conversions` to a report, for `cpa`. Every ad has this rate, as 0.05.
     tests
         Tests in a set, 40 unless given. The users and the lift are then the typical test's.
     lift_spread
@@ -121,6 +123,7 @@ class ScenarioOptions(TypedDict, total=False):
     daily_impressions: float
     drift: float
     cpc: float
+    conversions_per_click: float | None
     tests: int
     lift_spread: float
     regions: int
@@ -152,6 +155,7 @@ class Scenario:
     daily_impressions: float = 2_000
     drift: float = 0.05
     cpc: float = 0.5
+    conversions_per_click: float | None = None
     tests: int = 40
     lift_spread: float = 0.1
     regions: int = 40
@@ -177,8 +181,9 @@ class Scenario:
             "lift_spread": number(self.lift_spread, "lift_spread", low=0, high=1),
             "regions": whole(self.regions, "regions", low=3, high=2_000),
         }
-        if self.ramp_from is not None:
-            checked["ramp_from"] = fraction(self.ramp_from, "ramp_from")
+        for name in "ramp_from", "conversions_per_click":
+            if (share := getattr(self, name)) is not None:
+                checked[name] = fraction(share, name)
         if self.value is not None:
             checked["value"] = number(self.value, "value", low=0.01, high=1e9)
         if self.reach < 1:
