@@ -161,6 +161,7 @@ def test_rows_with_no_region_are_no_control(clean):
         (lambda rows: pd.concat([rows, rows[9:10]]), "2 rows for 'Boston' on 2026-01-06"),
         (lambda rows: pd.concat([rows, rows]), "2 rows for 'Austin' on 2026-01-05"),
         (lambda rows: rows.astype(str).replace({"2026-01-06": "Tue"}), "line 10: 'date' is 'Tue'"),
+        (lambda rows: rows.replace({"2026-01-06": "9999-12-31"}), "line 10: .* 1900 to 2099"),
         (lambda rows: rows.assign(revenue=["much", *rows.revenue[1:]]), "line 2: 'revenue'"),
         (lambda rows: rows.rename(columns={"region": "filiale"}), "Name it with --region"),
         (lambda rows: rows.assign(currency=["EUR", "USD"] * 280), "mixes 'EUR', 'USD'"),
@@ -228,3 +229,13 @@ def test_a_days_sum_has_refunds_but_no_status(clean):
 def test_whole_numbers_are_money_only_if_the_table_says_so(name, written, more, action):
     rows = long(TABLE.map(written.format)).rename(columns={"revenue": name}).assign(**more)
     assert analyze(rows, spend=1e6).decision.action == action
+
+
+@pytest.mark.parametrize("numbered", [False, True])
+@pytest.mark.parametrize("event", ["Refunded Order", "Cancelled Order"])
+def test_an_event_undoes_its_order(event, numbered, clean):
+    paid = long(TABLE).assign(event="Placed Order")
+    more = paid[paid.region == "Austin"].assign(revenue=70.0).rename(lambda row: row + 1000)
+    rows = pd.concat([paid, more, more.assign(event=event)])
+    rows = rows.assign(order_id=rows.index + 1) if numbered else rows
+    assert analyze(rows, sum_rows=not numbered).incremental == pytest.approx(clean.incremental)

@@ -189,6 +189,8 @@ def test_a_cancellation_ends_an_order_and_a_failed_payment_does_not():
     assert figures(read(pd.concat(history))) == TRUTH
     events = [both("event", "purchase", "purchase"), OTHERS.assign(event="order_cancelled")]
     assert figures(read(pd.concat(events))) == TRUTH
+    with pytest.raises(cl.InputError, match=r"cancel an order.*--order-id"):
+        read(pd.concat(events).drop(columns="order_id"))
 
 
 @pytest.mark.parametrize("event", [None, "purchase"])

@@ -158,6 +158,7 @@ def test_a_cancelled_order_is_no_conversion(column):
             {"refunded": [0, 0, 0, 20, 0], "refunded_at": [None, None, None, "2026-03-02", None]},
             150,
         ),
+        ({"refund_amount": [0, 0, 0, 20, 0], "status": ["", "paid", "", "refunded", "paid"]}, 150),
         ({"refunds": [0, 0, 0, 19.5, 0]}, 150.5),
         ({"refunds": [0, 0, 0, 2, 0]}, 170),
         ({"refund_amount": [30, 0, 0, 0, 0]}, 170),

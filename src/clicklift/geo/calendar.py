@@ -12,9 +12,10 @@ from clicklift.errors import InputError
 from clicklift.parse.days import day_reader
 from clicklift.parse.times import DateOrder
 
-_ISO = re.compile(r"(?:19|20)\d\d-\d\d-\d\d", re.ASCII)
+_ISO = re.compile(r"(?:19|20)\d\d-\d\d-\d\d( 00:00:00)?", re.ASCII)
 _YEAR = re.compile(r"((?:19|20)\d\d)(?:\.0+)?", re.ASCII)
 DAYS_IN = {"day": 1, "week": 7, "fortnight": 14, "month": 30.44, "quarter": 91.3, "year": 365.25}
+_FIRST, _END = np.datetime64("1900-01-01"), np.datetime64("2100-01-01")
 _FIX = "Write dates as 2026-03-02."
 
 
@@ -26,13 +27,15 @@ def date_reader(texts: Sequence[str], order: DateOrder | None) -> Callable[[str]
     def read(text: str) -> np.datetime64:
         if _ISO.fullmatch(text):
             with suppress(ValueError):
-                return np.datetime64(text, "D")
+                return np.datetime64(text[:10], "D")
         if year := _YEAR.fullmatch(text.strip()):
             return np.datetime64(year[1], "D")
         # A bare 3 could be a day, a week or a month.
         if re.fullmatch(r"\D*\d{0,4}(\.0+)?\s*", text) and not re.search(r"\d{4}", text):
             raise InputError(_FIX)
-        return read_day(text)
+        if not _FIRST <= (day := read_day(text)) < _END:
+            raise InputError("Dates must lie from 1900 to 2099.")
+        return day
 
     return read
 

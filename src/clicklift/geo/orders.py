@@ -99,7 +99,10 @@ def order_rows(
     """`own` has SQL for a row's `who`, `t`, and whatever else is to be carried along."""
     several = form.order is not None and repeats(feed.table, form.order)
     keys = Keys(form.order, form.region, form.date) if several else None
-    found = order_columns(feed, keys, _undoing(feed), thorough=thorough)
+    kinds = _undoing(feed)
+    if kinds and form.order is None:  # a cancellation names no order, so its amount comes off
+        kinds = {"refund": f"({' OR '.join(kinds.values())})"}
+    found = order_columns(feed, keys, kinds, thorough=thorough)
     columns = {**lines.ABSENT, **found.sql, **own}
     if several:
         order = columns["order_id"]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from clicklift.data.checks import Check
 from clicklift.engines.columns import Column
+from clicklift.errors import InputError
 from clicklift.parse.headers import listed
 from clicklift.reduce.filters import filters_of
 from clicklift.reduce.logs.kinds import chosen_kinds, with_metrics
@@ -44,6 +45,11 @@ def plan_orders(log: Log, options: LogOptions) -> Orders:
     keys = Keys(log.order_id, log.id, log.time)
     log = replace(log, conditions=[*first_rows(log.table, log.value), *log.conditions])
     log, kinds = with_metrics(log, options)
+    if "cancellation" in kinds and log.order_id is None:
+        raise InputError(
+            f"{log.table.name} has events that cancel an order, and no column that says which. "
+            "Name it with --order-id, or leave those events out with --where."
+        )
     sample = {column: log.sample[column] for column in log.free}
     feed = Feed(log.kept, sample, log.value, filters_of(options.get("where")))
     found = order_columns(feed, keys, kinds)

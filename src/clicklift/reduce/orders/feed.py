@@ -13,7 +13,7 @@ from clicklift.sources.tables import Table
 
 ORDER_NAMES = (
     *("order_id", "transaction_id", "order number", "order no", "purchase id"),
-    *("invoice id", "invoice no"),
+    *("invoice id", "invoice no", "amazon order id"),
 )
 ORDER_TIME_NAMES = tuple(
     name + zone
@@ -25,7 +25,8 @@ ORDER_TIME_NAMES = tuple(
 )
 # Square's `Net Sales` leaves out a refund of part of a payment, and `Total Collected` does not.
 TOTAL_NAMES = (
-    *("order total", "total", "total price", "grand total", "order total amount", "total amount"),
+    *("order total", "total", "current total price", "total price", "grand total"),
+    *("grand total base", "order total amount", "total amount"),
     *("order total inc tax", "order amount", "total collected", "net sales"),
 )
 _IN_CURRENCY = re.compile(rf"(.+?)[ _(\[]+(?:in )?\s*({words.CURRENCIES})\s*[)\]]?", re.I)

@@ -132,13 +132,18 @@ def cancelling_columns(feed: Feed) -> dict[Column, str]:
     return tests
 
 
+def only_a_part(status: Column, partly_refunded: str) -> str:
+    """Some shops write `refunded` as soon as any of an order was. Return SQL for such a row."""
+    return f"lower(coalesce({status.text}, '')) = 'refunded' AND {partly_refunded}"
+
+
 def undoing(table: Table, column: Column, kinds: Collection[str]) -> dict[str, str]:
     """Take the texts of a column of kinds of event. Return SQL for each that undoes an order."""
     found = {one: [text for text in kinds if words.kind_of(text) == one] for one in words.UNDOING}
     return {one: among(table, column, texts) for one, texts in found.items() if texts}
 
 
-def statuses(feed: Feed) -> Statuses:
+def statuses(feed: Feed, partly_refunded: str | None) -> Statuses:
     """Read, in one scan, every value of the columns that may hold a status or a currency."""
     currency, flags = currency_column(feed), cancelling_columns(feed)
     columns = [
@@ -158,7 +163,10 @@ def statuses(feed: Feed) -> Statuses:
             raise _unclear(feed, column, unclear)
         for standing in set(found.values()):
             texts = [text for text in found if found[text] is standing]
-            tests[standing].append(among(feed.table, column, texts))
+            test = among(feed.table, column, texts)
+            if partly_refunded and standing is Standing.CANCELLED:
+                test = f"({test} AND NOT ({only_a_part(column, partly_refunded)}))"
+            tests[standing].append(test)
         used += [column] if found else []
         standing_rows = [row for row in standing_rows if found.get(row[place], 0) < Standing.FAILED]
     codes = currencies_among([row[-1] for row in standing_rows]) if currency else []

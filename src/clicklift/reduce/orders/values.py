@@ -5,10 +5,11 @@ from collections.abc import Collection, Mapping
 from functools import partial
 from typing import NamedTuple
 
-from clicklift.engines.columns import Column
+from clicklift.engines.columns import Column, Kind
 from clicklift.errors import InputError
 from clicklift.parse.headers import quoted
 from clicklift.parse.words import NO, NULLS, YES, is_null
+from clicklift.reduce.filters import has
 from clicklift.reduce.orders import words
 from clicklift.reduce.orders.feed import Feed
 from clicklift.reduce.samples import short_name
@@ -23,9 +24,10 @@ class Values(NamedTuple):
     """SQL for a row."""
 
     net: str  # below 0 for a row that is a refund
-    beyond_refunds: str | None  # the value less its refund, where it has both. It may be below 0
     unreadable: Mapping[Column, str]
     notes: list[str]
+    beyond_refunds: str | None = None  # the value less its refund, which may be below 0
+    partly_refunded: str | None = None
 
     @property
     def all_refunded(self) -> str | None:
@@ -73,20 +75,36 @@ def _unread_refunds(feed: Feed) -> list[str]:
     ]
 
 
+def _quantity(feed: Feed, name: str) -> Column | None:
+    """Amazon's `item-price` is that of the whole quantity."""
+    is_for_one = words.UNIT_PRICE_NAME.fullmatch(name) and not has(feed.table, "amazon order id")
+    return next(iter(feed.named(words.QUANTITY_NAME)), None) if is_for_one else None
+
+
+def _cents(table: Table, value: Column) -> str | None:
+    """Stripe's own tables, known by `livemode`, count in cents. Return SQL for so many to one."""
+    currency = table.find("the currency", ["currency"])
+    if not (currency and has(table, "livemode") and short_name(value).startswith("amount")):
+        return None
+    if value.kind is Kind.FLOAT or any_amount(table, f"{value.text} LIKE '%.%'"):
+        return None
+    whole = ", ".join(map(table.engine.literal, words.WHOLE_CURRENCIES))
+    return f"CASE WHEN upper({currency.text}) IN ({whole}) THEN 1 ELSE 100 END"
+
+
 def values(feed: Feed, is_refund: str | None = None, *, thorough: bool = True) -> Values:
     """`is_refund` is SQL for the rows whose kind of event makes them a refund."""
     assert feed.value is not None
     name = short_name(feed.value)
-    quantities = feed.named(words.QUANTITY_NAME) if words.UNIT_PRICE_NAME.fullmatch(name) else []
-    quantity = next(iter(quantities), None)
-    refunded = None if "net" in name else refund_column(feed)
+    is_net, quantity = re.search("net|current", name), _quantity(feed, name)
+    refunded = None if is_net else refund_column(feed)
     read = {
         column: feed.table.settle(partial(amount, column=column), thorough=thorough)
         for column in (feed.value, refunded, quantity)
         if column
     }
-    value, beyond_refunds = read[feed.value].value, None
-    notes = [] if refunded or "net" in name else _unread_refunds(feed)
+    value, beyond_refunds, partly_refunded = read[feed.value].value, None, None
+    notes = [] if refunded or is_net else _unread_refunds(feed)
     if quantity:
         value = f"{value} * coalesce({read[quantity].value}, 1)"
         notes.append(f"A row's value is {quoted(feed.value.name)} times {quoted(quantity.name)}.")
@@ -95,6 +113,8 @@ def values(feed: Feed, is_refund: str | None = None, *, thorough: bool = True) -
         given = f"abs({read[refunded].value})"
         back = f"coalesce(-nullif({given}, 0), {back})"
         beyond_refunds = f"CASE WHEN {value} > 0 THEN {value} - {given} END"
+        if not feed.by_item:
+            partly_refunded = f"coalesce({given} > 0 AND {given} < {value}, false)"
         value = (
             f"CASE WHEN {value} > 0 THEN greatest({value} - coalesce({given}, 0), 0) "
             f"WHEN {given} > 0 THEN -{given} ELSE {value} END"
@@ -102,7 +122,11 @@ def values(feed: Feed, is_refund: str | None = None, *, thorough: bool = True) -
         notes.append(f"Revenue is net of {quoted(refunded.name)}.")
     if is_refund:
         value = f"CASE WHEN {is_refund} THEN {back} ELSE {value} END"
-    return Values(value, beyond_refunds, {c: one.unreadable for c, one in read.items()}, notes)
+    if cents := _cents(feed.table, feed.value):
+        value = f"({value}) / ({cents})"
+        notes.append(f"{quoted(feed.value.name)} was read in cents, as Stripe keeps it.")
+    unreadable = {column: one.unreadable for column, one in read.items()}
+    return Values(value, unreadable, notes, beyond_refunds, partly_refunded)
 
 
 def currency_column(feed: Feed) -> Column | None:

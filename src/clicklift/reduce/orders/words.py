@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from clicklift.parse.headers import fold
 
-_ENDING = r"(s|e?d|ing|events?)?"
+_ENDING = r"(s|e?d|ing|events?)?(order)?"
 _KINDS = {
     "refund": r"refund|return|chargeback|reembolso|devolucion|devolucao|remboursement|rimborso"
     r"|(ruck)?erstattung|retoure",
@@ -35,7 +35,7 @@ _STATUSES = {
     "good": r"(partially)?(paid|shipped|fulfilled)|partiallyrefunded|completed?|success(ful)?"
     r"|succeeded|ok|confirmed|approved|accepted|authori[sz]ed|captured|settled|processing"
     r"|processed|placed|created|ordered|invoiced|dispatched|delivered|done|unfulfilled|partial"
-    r"|live|prod(uction)?"
+    r"|awaiting(fulfill?ment|shipment|pickup)|live|prod(uction)?"
     r"|bezahlt|abgeschlossen|payee?|pagad[oa]|pago",
 }
 _CODES = (
@@ -97,6 +97,7 @@ BOOKKEEPING_NAME = re.compile(
 CURRENCIES = f"{_CODES}|[$€£¥]"
 CURRENCY = re.compile(rf"(?i)\s*({CURRENCIES})\s*")
 CURRENCY_NAME = re.compile(r".*currency.*|ccy|cur")
+WHOLE_CURRENCIES = ("CLP", "JPY", "KRW", "VND")  # those above that Stripe counts with no cents
 # The name of a value that is in one currency, whatever the order was paid in.
 CONVERTED_VALUE_NAME = re.compile(rf"(?i)(^|[^a-z])({_CODES}|base|converted)($|[^a-z])")
 # Every folded value by which a column is recognised. A warehouse's sample shows no other.

@@ -18,7 +18,13 @@ from clicklift.parse.words import is_null
 from clicklift.reduce.merging import by_arm
 from clicklift.reduce.orders import words
 from clicklift.reduce.orders.feed import Feed
-from clicklift.reduce.orders.statuses import MOST_STATUSES, Standing, cancelling_columns, standings
+from clicklift.reduce.orders.statuses import (
+    MOST_STATUSES,
+    Standing,
+    cancelling_columns,
+    only_a_part,
+    standings,
+)
 from clicklift.reduce.orders.values import any_amount, currencies_among, currency_column, values
 from clicklift.reduce.samples import Sample, among, short_name
 from clicklift.sources.tables import Table
@@ -68,6 +74,8 @@ def purchase_columns(
         elif worth.all_refunded:
             net = f"(CASE WHEN {worth.net} < 0 THEN 0 ELSE {worth.net} END)"
             revenue, tests[used[0]] = Column(revenue.name, net, Kind.FLOAT), worth.all_refunded
+            if part := worth.partly_refunded:
+                statuses = [_unless(column, only_a_part(column, part)) for column in statuses]
     statuses += [
         Column(column.name, f"CASE WHEN {test} THEN 'cancelled' END", Kind.TEXT)
         for column, test in tests.items()
@@ -76,6 +84,10 @@ def purchase_columns(
     return PurchaseColumns(
         watched | ({"currency": currency} if currency else {}), revenue, used, notes
     )
+
+
+def _unless(column: Column, test: str) -> Column:
+    return Column(column.name, f"CASE WHEN NOT ({test}) THEN {column.text} END", Kind.TEXT)
 
 
 def _ends(table: Table, columns: Sequence[Column], named: Sequence[Column]) -> Sample:
