@@ -1,14 +1,13 @@
 """What a saved review tells the next test."""
 
-import json
 import math
 from itertools import pairwise
 from os import PathLike
-from pathlib import Path
 from typing import Annotated, Any, NamedTuple, Protocol, Self
 
 from clicklift.data.estimates import Estimate
 from clicklift.data.plain import FINITE, Mismatch, from_plain
+from clicklift.data.saved import read_json
 from clicklift.data.totals import ArmTotals
 from clicklift.errors import InputError
 
@@ -107,13 +106,7 @@ def read_saved(source: HistorySource, role: str, fix: str) -> tuple[str, dict[st
     """Return a name for messages, and the plain form of a result or of the JSON that it saved."""
     if hasattr(source, "to_dict"):
         return role, source.to_dict()
-    name = str(source)
-    try:
-        stored = json.loads(Path(name).expanduser().read_bytes())
-    except OSError as error:
-        raise InputError(f"Cannot read {name}: {error.strerror}.") from None
-    except (ValueError, RecursionError):
-        raise InputError(f"{name} is not JSON, or is cut off. {fix}") from None
+    stored = read_json(name := str(source), fix)
     return name, stored if isinstance(stored, dict) else {}
 
 
