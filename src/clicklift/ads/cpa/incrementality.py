@@ -23,7 +23,7 @@ from clicklift.stats.rates.ledger import recent
 _GIVE = "Give a factor such as 0.6, or the JSON of 'clicklift review' or 'clicklift geo analyze'."
 _SCORES = special.ndtri((np.arange(200) + 0.5) / 200)
 _ENOUGH = 30  # conversions
-_MOST = 10  # caused for each one claimed
+_LEAST, _MOST = 1e-6, 10  # caused for each one claimed
 _OF_CLICKERS = Check(
     "incrementality",
     "warn",
@@ -154,7 +154,7 @@ def _as_number(source: Any) -> float | None:
         if is_path(source):
             return None
         source = parse_number(source, "incrementality")
-    if not 0 < number(source, "incrementality") <= _MOST:
+    if not _LEAST <= number(source, "incrementality") <= _MOST:
         raise InputError(
             f"incrementality is {source:g}. Give the conversions caused for each one claimed, "
             "above zero, as 0.6 for 60%."

@@ -71,7 +71,7 @@ def _require_currency(grid: Grid, column: int, named: int, reports: str) -> None
 
 def _naming_column(grid: Grid, names: Sequence[str]) -> int:
     known = set(map(str.casefold, names))
-    columns = (map(str.casefold, tidy_names(cells)) for cells in grid.columns)
+    columns = (map(str.casefold, tidy_names(cells[:1000])) for cells in grid.columns)
     return int(np.argmax([len(known.intersection(cells)) for cells in columns]))
 
 

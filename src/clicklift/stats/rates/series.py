@@ -197,15 +197,17 @@ def follow(
 ) -> Followed:
     """Filter every ad under every candidate. `offsets` are each period's shared effect."""
     shape = len(drifts.walk), panel.ads
-    means, variances = np.full(shape, start[0]), np.full(shape, start[1])
-    likelihoods, last_seen = np.zeros(shape), np.full(panel.ads, np.inf)
+    # Each ad's candidates lie together in memory, since each period takes some of the ads.
+    means, variances, likelihoods = (np.full(shape, one, float, "F") for one in (*start, 0))
+    last_seen = np.full(panel.ads, np.inf)
     lean = seen.lean() if len(panel.ad) else 0
     edges = np.searchsorted(panel.period, np.arange(len(panel.times) + 1))
     for period, time in enumerate(panel.times):
         rows = slice(edges[period], edges[period + 1])
         ads = panel.ad[rows]
         idle = np.maximum(time - last_seen[ads], 0)
-        lasting = np.minimum(variances[:, ads] + drifts.walk * idle, VAGUEST)
+        walked = np.multiply(drifts.walk, idle, order="F")
+        lasting = np.minimum(variances[:, ads] + walked, VAGUEST)
         mean, variance = means[:, ads] + offsets[period], lasting + drifts.jitter
         new_mean, new_variance, likelihood = seen.take(rows).update(mean, variance)
         # Only the lasting share of what was learnt carries over.
