@@ -80,3 +80,8 @@ def test_typed_spend_and_conversions_will_do():
 def test_what_is_still_needed_is_named(frame, column, what):
     with pytest.raises(cl.InputError, match=f"has no {what} column"):
         cl.cpa(frame.drop(columns=["Clicks", column]))
+
+
+def test_a_blank_spend_beside_conversions_is_flagged():
+    found = cl.cpa({"Ad": ["A", "A"], "Cost": ["40.50", ""], "Conversions": [9, 12]})
+    assert "blank_cells" in [check.name for check in found.checks]

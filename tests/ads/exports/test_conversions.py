@@ -87,3 +87,20 @@ def test_reports_that_count_different_things_are_not_added():
     tables = [{"Ad": [k], "Impr.": [9], "Clicks": [1], k: [2]} for k in ("Leads", "Purchases")]
     report = cl.read_report(tables)
     assert (report.conversions, "different things" in report.conversions_problem) == (None, True)
+
+
+def test_a_long_report_keeps_its_figures_across_totals_and_copies(read, monkeypatch):
+    """From 200 rows, columns of figures are held packed."""
+    rows = [f"{7000 + n % 9},{1 + n // 9},{500 + n},{n % 7},{n}.25,{n % 3},1.5" for n in range(450)]
+    total = f"Total,,{sum(range(500, 950))},1345,101137.50,450,"
+    header = "Ad ID,Day,Impr.,Clicks,Cost,Conversions,Freq"
+    for lines in [*rows[:210], header, *rows[210:], total], [total, *rows, *rows[100:300]]:
+        report = read(header, *lines)
+        assert report.names == [str(7000 + n) for n in range(9)]
+        assert report.spend.tolist() == [sum(range(n, 450, 9)) + 12.5 for n in range(9)]
+        assert report.dated_conversions.tolist() == [n % 3 for n in range(450)]
+    with pytest.raises(cl.InputError, match="line 452: 'Clicks' is 'x'"):
+        read(header, *rows, "7000,60,5,x,1,1,1")
+    monkeypatch.setattr("clicklift.ads.exports.grid.MAX_ROWS", 449)
+    with pytest.raises(cl.InputError, match="has over 449 rows"):
+        read(header, *rows)

@@ -108,3 +108,32 @@ def test_ads_under_an_unusual_heading(plain, command, tmp_path):
     found = command("cpa", tmp_path / "a.csv", "--conversion-rows", "long", "--json").json
     spends = {ad["name"]: ad["spend"] for ad in found["ads"]}
     assert spends == pytest.approx(phones.groupby("Motiv").Cost.sum().to_dict())
+
+
+def test_a_stray_space_hides_no_repeat(plain):
+    frame = repeated(plain, "Attribution", "Long", "Short")
+    frame["Device"] += np.where(frame.Attribution == "Long", "\xa0", "")
+    assert totals(cl.read_report(frame)) == [*plain[FIGURES].sum(), None]
+
+
+def test_rows_that_name_no_ad_are_not_counted_twice(plain):
+    frame = repeated(plain, "Attribution", "Long", "Short").drop(columns=["Ad", "Device"])
+    with pytest.raises(cl.InputError, match="repeats its rows"):
+        cl.read_report(frame)
+
+
+def test_tiny_rows_that_are_alike_by_chance_still_count(plain):
+    tiny = plain.assign(Ad="Spoon", **{"Impr.": 2, "Clicks": 0, "Cost": 0.01})
+    whole = pd.concat([plain, tiny], ignore_index=True)
+    for dropped in [], ["Device"]:
+        frame = repeated(whole, "Basis", "Long", "Short").drop(columns=dropped)
+        assert totals(cl.read_report(frame)) == [*whole[FIGURES].sum(), None]
+
+
+@pytest.mark.parametrize("dropped", [[], ["Ad"], ["Site"], ["Ad", "Site"]])
+def test_so_many_rows_that_most_have_an_equal_are_no_repeats(dropped):
+    rng = np.random.default_rng(0)
+    shown = rng.integers(100, 200, 1500)
+    rows = {"Ad": "Kettle", "Site": [f"site {n}" for n in range(1500)], "Impr.": shown}
+    frame = pd.DataFrame(rows | {"Clicks": rng.binomial(shown, 0.01), "Cost": shown / 100})
+    assert totals(cl.read_report(frame.drop(columns=dropped))) == [*frame[FIGURES].sum(), None]

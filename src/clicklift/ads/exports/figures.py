@@ -92,15 +92,14 @@ def _read(grid: Grid, column: int, mark: str | None, *, signed: bool = False) ->
     return values
 
 
-def unknowns(grid: Grid, columns: Columns, figures: Floats) -> list[str]:
+def unknowns(
+    grid: Grid, columns: Columns, figures: Floats, conversions: Floats | None
+) -> list[str]:
     """Name the blank cells that can hardly mean zero. Meta does leave zero clicks blank."""
-    found = []
-    for column, own, other in zip(
-        columns.measures,
-        figures,
-        figures[[1, 0, 0]],
-        strict=True,
-    ):
+    found, signs = [], figures[[1, 0, 0]]
+    if columns.clicks is None and conversions is not None:
+        signs[2] = conversions
+    for column, own, other in zip(columns.measures, figures, signs, strict=True):
         if column is None:
             continue
         cells, clicks = grid.columns[column], column == columns.clicks

@@ -11,13 +11,13 @@ from clicklift.ads.exports.checks import doubts, summary
 from clicklift.ads.exports.columns import Chosen, Columns, find_columns
 from clicklift.ads.exports.conversions import read_conversions
 from clicklift.ads.exports.figures import find_mark, read_amounts, read_counts, unknowns
-from clicklift.ads.exports.grid import Grid, numbered, read_grid
+from clicklift.ads.exports.grid import Grid, read_grid
 from clicklift.ads.exports.labels import other_levels
 from clicklift.ads.exports.merging import added, refuse_overlap
 from clicklift.ads.exports.money import Spend, read_spend
 from clicklift.ads.exports.naming import Naming, labels_of, name_ads
 from clicklift.ads.exports.pivots import fill_outline, with_sums
-from clicklift.ads.exports.repeats import find_copies, joined
+from clicklift.ads.exports.repeats import find_copies
 from clicklift.ads.exports.report import AdReport, Dated, kinds_by_ad
 from clicklift.ads.exports.splits import credit, find_split
 from clicklift.ads.exports.totals import Judge, TotalRows, labelled_totals
@@ -158,15 +158,15 @@ def _read(
     naming = name_ads(grid, columns)
     days, date_problem = _days(grid, columns, order, named=chosen.date is not None)
     rows = np.vstack([counts, np.zeros(counts.shape[1]) if spend.values is None else spend.values])
-    blanks = unknowns(grid, columns, rows)
+    blanks = unknowns(grid, columns, rows, found.counts)
     keys, kept = naming.ad * 100_000 + (0 if days is None else days), np.ones(len(sizes), bool)
     copies, copied = find_copies(grid, columns, keys, gauges[:, ~totals.rows])
     kept[copies] = False
+    if not naming.named:  # each row is taken as an ad, which would hide its repeats
+        keys %= 100_000
     keys[copies] = -1 - np.arange(len(copies))
-    if naming.repeated:  # each row is taken as an ad, which would hide its repeats
-        keys = joined(keys % 100_000, numbered(grid.columns[grid.header.index(naming.repeated)])[1])
     split = find_split(grid, columns, keys, np.array([rows[0], sizes, rows[2]]))
-    if naming.repeated and split.message:
+    if not naming.named and split.message:
         raise InputError(f"{grid.source} repeats its rows. Name the column of ads with --by.")
     found = credit(grid, split, found.only(kept), chosen.conversion_rows)
     rows *= split.counted

@@ -10,6 +10,7 @@ import numpy as np
 from clicklift.ads.exports.columns import Columns
 from clicklift.ads.exports.grid import Grid, is_text, numbered
 from clicklift.ads.exports.headings import heading
+from clicklift.ads.exports.naming import tidy_names
 from clicklift.ads.exports.report import TELLING
 from clicklift.ads.exports.sums import BEYOND_CHANCE, digits_of
 from clicklift.data.arrays import Bools, Floats, Ints
@@ -41,7 +42,8 @@ def shared(keys: Ints) -> Bools:
 def keys_by(grid: Grid, keys: Ints, columns: Sequence[int]) -> Ints:
     """Return keys that agree where these keys and the cells of these columns do."""
     for column in columns:
-        keys = joined(keys, numbered(grid.columns[column])[1])
+        cells, places = numbered(grid.columns[column])
+        keys = joined(keys, numbered(tidy_names(cells))[1][places])
     return keys
 
 

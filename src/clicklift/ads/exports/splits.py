@@ -41,12 +41,15 @@ def _occurrence(keys: Ints) -> Ints:
     return found
 
 
+def _all_repeat(keys: Ints, figures: Floats) -> bool:
+    return bool(shared(joined(keys, *figures))[figures[1] > 0].all())
+
+
 def _repeating(grid: Grid, breakdowns: list[int], keys: Ints, figures: Floats) -> list[int] | None:
     """Return the columns in which rows of equal figures differ. None if chance explains those."""
-    exact, shown = joined(keys, *figures), figures[1] > 0
-    throughout = shared(exact)[shown].all()  # then small rows are evidence too, and so are clicks
-    rows = np.flatnonzero(shown if throughout else shared(keys) & (figures[1] >= TELLING))
-    ties, loose = exact[rows], joined(keys[rows], figures[1, rows])
+    throughout = _all_repeat(keys, figures)  # then small rows are evidence too, and so are clicks
+    rows = np.flatnonzero(shared(keys) & (figures[1] >= (1 if throughout else TELLING)))
+    ties, loose = joined(keys[rows], *figures[:, rows]), joined(keys[rows], figures[1, rows])
     agreeing = figures if throughout else figures[1:]
     if 2 * shared(ties).sum() < len(rows) <= 2 * shared(loose).sum():  # only impressions repeat
         ties, agreeing = loose, figures[1:2]
@@ -90,6 +93,13 @@ def find_split(grid: Grid, columns: Columns, keys: Ints, figures: Floats) -> Spl
     again = later & (own[1] >= (1 - REVISED * alone) * before[1])
     equal = (own * (again & (own == before))).sum(axis=1)
     once = 2 * equal > [own[0] @ again, max(own[1] @ later, _FEW), own[2] @ again]
+    # Among many rows, some are equal by chance. Then the largest are not, and nor are all.
+    largest = own[1, np.maximum.accumulate(np.arange(len(later)) * ~later)]
+    once[1] &= (
+        2 * own[1] @ (later & (own[1] == largest)) > own[1] @ later
+        or bool({*along} & {*columns.splits})
+        or _all_repeat(keys, figures)
+    )
     again &= alone | (own == before)[once].all(axis=0)
     names = [grid.header[one] for one in along]
     if positions(names, CLICK_TYPE) and own[1] @ later:  # one impression can get several
