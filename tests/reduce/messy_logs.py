@@ -251,7 +251,8 @@ def expected(logs, *, window, start, end, timezone, by, event=(), covariate=None
         if closes > (end or latest) if window else entry >= closes:
             touched["unfinished"] += 1
             continue
-        touched["both_arms"] += len({row["arm"] for row in rows + own["impressions"]}) > 1
+        in_time = [r for r in rows + own["impressions"] if not end or r["timestamp"] < end]
+        touched["both_arms"] += len({row["arm"] for row in in_time}) > 1
         if window:
             touched[f"inside {arm}"] += sum(r["timestamp"] < closes for r in own["impressions"])
         inside = [row for row in own["conversions"] if opens <= row["timestamp"] < closes]

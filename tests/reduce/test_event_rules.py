@@ -301,3 +301,35 @@ def test_a_late_conversion_written_in_another_way_counts_once(read, monkeypatch,
     monkeypatch.setattr("clicklift.sources.tables.HEAD_ROWS", 2)
     counts = read(conversions="user_id,time\n" + "c,2026-03-04T12:00:00Z\n" * 3 + f"{late}\n")
     assert counts.cells.primary.amounts["orders"].total.tolist() == [1, 1]
+
+
+def test_a_rollout_after_the_end_mixes_no_arms(read):
+    impressions = ENTRIES + "c,2026-03-20T12:00:00Z,treatment\n"
+    logs = {"impressions": impressions, "conversions": "user_id,timestamp\nt,2026-03-03T10:00Z\n"}
+    assert read(**logs).audit.total("both_arms") == 1
+    assert read(**logs, end="2026-03-16").audit.total("both_arms") == 0
+
+
+@pytest.mark.parametrize(
+    "native", [["impressions"], ["conversions"], ["impressions", "conversions"]]
+)
+def test_uuids_of_their_own_type_count_as_their_text_does(tmp_path, native):
+    users = "CASE n % 50 WHEN 0 THEN repeat('0', 32) WHEN 1 THEN NULL ELSE md5((n % 400)::TEXT) END"
+    more = {
+        "impressions": "if(n % 4 = 2, 'control', 'treatment') AS arm",
+        "conversions": "n AS value",
+    }
+
+    def counts(typed):
+        for log, rows in (("impressions", 900), ("conversions", 150)):
+            user = f"({users})::UUID" + "::TEXT" * (log not in typed)
+            time = f"TIMESTAMP '2026-03-02 09:00' + to_minutes(n * {20_000 // rows} % 7001)"
+            duckdb.sql(
+                f"SELECT {user} AS user_id, {time} AS timestamp, {more[log]} "
+                f"FROM range({rows}) AS numbers(n)"
+            ).to_parquet(str(tmp_path / f"{log}.parquet"))
+        return cl.read_events(**{log: tmp_path / f"{log}.parquet" for log in more})
+
+    found, as_text = counts(native), counts([])
+    assert (counts_csv(found), found.audit.lines) == (counts_csv(as_text), as_text.audit.lines)
+    assert (found.totals.users, found.audit.total("impressions_no_id")) == (384, 36)

@@ -25,6 +25,14 @@ def with_epochs(rows):
     return [{name: epoch(value) for name, value in row.items()} for row in rows]
 
 
+def of_rows_kept(audit):
+    """Return the audit's lines, as if a filter had removed its events before they were read."""
+    lines = {line.rule: line for line in audit.lines if not line.rule.endswith("_dropped")}
+    for log in audit.logs:
+        lines[f"{log}_read"] = audit.total(f"{log}_read") - audit.total(f"{log}_dropped")
+    return lines
+
+
 @pytest.mark.parametrize(("name", "seed"), [(n, seed) for n in SEEDS for seed in SEEDS[n]])
 def test_messy_logs_follow_the_plain_rules(request, name, seed, tmp_path):
     warehouse, (logs, options) = request.getfixturevalue(name), messy_logs.make(seed)
@@ -35,7 +43,7 @@ def test_messy_logs_follow_the_plain_rules(request, name, seed, tmp_path):
     counts = cl.read_events(**tables, **options, database=warehouse.connection, dialect=name)
     assert messy_logs.observed(counts) == messy_logs.expected(logs, **options)
     local = cl.read_events(**messy_logs.write(logs, tmp_path, seed), **options)
-    assert counts.audit.lines == local.audit.lines
+    assert of_rows_kept(counts.audit) == of_rows_kept(local.audit)
 
 
 def users(count=400):
@@ -140,3 +148,34 @@ def test_events_far_outside_the_test_are_not_read(request, name):
     )
     assert [counts.audit.total(f"{log}_read") for log in ("clicks", "conversions")] == [1, 2]
     assert (counts.clicker_converters, counts.cells.covariate.total.sum()) == (1, 1)
+
+
+def test_partitions_that_cannot_change_the_answer_are_not_read(postgres):
+    postgres.owner.execute(
+        """CREATE TABLE served (user_id int, arm int, experiment text, timestamp timestamptz)
+            PARTITION BY LIST (experiment);
+        CREATE TABLE served_autumn PARTITION OF served FOR VALUES IN ('autumn');
+        CREATE TABLE served_spring PARTITION OF served FOR VALUES IN ('spring')
+            PARTITION BY RANGE (timestamp);
+        CREATE TABLE served_march PARTITION OF served_spring
+            FOR VALUES FROM ('2026-03-01') TO ('2026-04-01');
+        CREATE TABLE served_april PARTITION OF served_spring
+            FOR VALUES FROM ('2026-04-01') TO ('2026-05-01');
+        INSERT INTO served SELECT n, n % 2, test, day::timestamptz + n * interval '1 minute'
+        FROM (VALUES ('spring', '2026-03-02 09:00Z', 1), ('spring', '2026-04-09 09:00Z', 401),
+            ('autumn', '2026-03-02 09:00Z', 801)) AS waves(test, day, first),
+            generate_series(first, first + 399) AS n;
+        CREATE TABLE paid AS SELECT user_id, timestamp + interval '1 hour' AS timestamp FROM served
+        WHERE user_id % 7 = 0"""
+    )
+    logs = {"impressions": "served", "conversions": "paid", "database": postgres.connection}
+    logs |= {"experiment": "spring", "end": "2026-03-16"}
+
+    def read_by(result):
+        plan = str(postgres.owner.execute(f"EXPLAIN {result.audit.sql}").fetchall())
+        return [name for name in ("autumn", "march", "april") if f"served_{name}" in plan]
+
+    free, paid = cl.analyze(**logs), cl.analyze(**logs, spend=100, value=9)
+    assert (read_by(free), read_by(paid)) == (["march"], ["march", "april"])
+    assert free.campaign == paid.campaign
+    assert (free.counts.users, paid.money.spend) == (400, 50)  # half the users came after the end

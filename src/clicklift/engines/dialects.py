@@ -71,9 +71,17 @@ class Dialect(ABC):
     @abstractmethod
     def to_local(self, instant: str, zone: str) -> str: ...
 
+    def ascii_lower(self, text: str) -> str:
+        """The text with A to Z in lower case, and perhaps other letters too."""
+        return f"lower({text})"
+
     def fingerprint(self, text: str) -> str:
         """A value that is quicker to count than the text. Different texts may share one."""
         return text
+
+    def small_key(self, value: str) -> str:
+        """A truth or a number below 128, in the form that is quickest to group by."""
+        return value
 
     def unquote(self, text: str) -> str:
         """Undo the %20 of an address. A plus sign stays."""
@@ -90,6 +98,9 @@ class Dialect(ABC):
 class DuckDialect(Dialect):
     def fingerprint(self, text: str) -> str:
         return f"hash({text})"
+
+    def small_key(self, value: str) -> str:
+        return f"CAST({value} AS TINYINT)"  # counted in an array, with no hashing
 
     def literal(self, text: str) -> str:
         quoted = "'" + text.replace("'", "''") + "'"

@@ -116,7 +116,8 @@ def analyze(
     labels = Labels(title=title, currency=currency)
     data = study_counts(data, treatment, settings.scaled_control, settings.reached)
     tells_the_end = "end" if planned_days and data is not None else None  # and cuts nothing
-    counts = _as_counts(data, {name: x for name, x in given.items() if name != tells_the_end})
+    chosen = {name: x for name, x in given.items() if name != tells_the_end}
+    counts = _as_counts(data, chosen, for_spend=spend is not None)
     last_day = last_day_of(counts, given) if planned_days else None
     # The statistics load late, so that the command can import them while the engine reads.
     from clicklift.lift.findings import findings
@@ -129,9 +130,9 @@ def analyze(
     return replace(result, history=in_history(result, past))
 
 
-def _as_counts(data: Any, reading: dict[str, Any]) -> Counts:
+def _as_counts(data: Any, reading: dict[str, Any], *, for_spend: bool) -> Counts:
     if not isinstance(data, Counts | ArmTotals):
-        return read_counts(data, reading)
+        return read_counts(data, reading, for_spend=for_spend)
     if reading:
         raise InputError(
             f"{flag_name(next(iter(reading)))} is for a table or logs, not for counts. In Python, "

@@ -1,7 +1,7 @@
 """From whichever the caller has, a user table or logs, to counts."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 from clicklift.data.audit import Audit
 from clicklift.data.checks import Check
@@ -23,8 +23,11 @@ class ReadingOptions(TableOptions, LogOptions, total=False):
 READING_GROUPS = (ColumnOptions, ChoiceOptions, TableOptions, LogOptions, EngineOptions)
 
 
-def read_counts(table: Any, options: Mapping[str, Any]) -> Counts:
-    """Reduce the table, or else the logs that the options name. The engines load only now."""
+def read_counts(table: Any, options: Mapping[str, Any], *, for_spend: bool = True) -> Counts:
+    """Reduce the table, or else the logs that the options name. The engines load only now.
+
+    Unless the counts are `for_spend`, a warehouse need not read who entered after the end.
+    """
     has_logs = any(name in options for name in LOG_NAMES)
     if table is not None and options.keys() & LOG_NAMES == {"conversions"}:
         raise InputError(
@@ -41,9 +44,9 @@ def read_counts(table: Any, options: Mapping[str, Any]) -> Counts:
         kind = "a user table" if has_logs else "logs"
         raise InputError(f"{flag_name(others[0])} is for {kind} only.")
     if has_logs:
-        from clicklift.reduce.logs.read import read_events
+        from clicklift.reduce.logs.read import reduce_logs
 
-        return read_events(**options)
+        return reduce_logs(cast(LogOptions, options), for_spend=for_spend)
     from clicklift.reduce.users.read import read_users
 
     return read_users(table, **options)

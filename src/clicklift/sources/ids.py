@@ -88,9 +88,10 @@ def rounded(dialect: Dialect, text: str) -> str:
 def _caseless(dialect: Dialect, text: str) -> str:
     """Whether an id has capitals that mean nothing. Each test spares most ids the next."""
     return (
-        f"CASE WHEN bit_length({text}) < 256 AND {text} NOT LIKE '%@%' THEN false "
-        f"WHEN {text} = lower({text}) THEN false "
-        f"ELSE {dialect.matches(text, f'{_HEXADECIMAL}|{_EMAIL}')} END"
+        f"CASE WHEN {text} LIKE '%@%' "
+        f"THEN {text} <> lower({text}) AND {dialect.matches(text, _EMAIL)} "
+        f"WHEN bit_length({text}) < 256 OR {text} = {dialect.ascii_lower(text)} THEN false "
+        f"ELSE {dialect.matches(text, _HEXADECIMAL)} END"
     )
 
 

@@ -152,6 +152,9 @@ class Warehouse(Engine):
             raise InputError(f"{text!r} holds a NUL character, which a warehouse cannot be sent.")
         return "'" + text.replace("'", "''") + "'"
 
+    def ascii_lower(self, text: str) -> str:
+        return f"{PREFIX}ascii_lower({text})"
+
     def quotient(self, number: str, divisor: int) -> str:
         return f"{PREFIX}quotient({number}, {divisor})"
 

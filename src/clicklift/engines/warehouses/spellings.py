@@ -28,6 +28,7 @@ _USUAL = {
     "quotient": "(({0}) / {1})",
     "bit_length": "(8 * octet_length({0}))",
     "lower": "lower({0})",
+    "ascii_lower": "lower({0})",
     "hash": "hash({0})",
     "day": "(DATE '1970-01-01' + {0})",
     "try_double": "TRY_CAST({0} AS DOUBLE)",

@@ -88,6 +88,9 @@ class Translator:
     def _spelled(self, node: Any) -> str | None:  # noqa: C901
         """Return a node's SQL, unless SQLGlot's is right."""
         if isinstance(node, exp.Literal):
+            # ClickHouse takes a large number for unsigned, which shares no type with our times.
+            if node.is_int and 2**32 <= int(node.this) < 2**63 and "count" in self.templates:
+                return self._call("count", node)
             return self._literal(node.this) if node.is_string else None
         if isinstance(node, exp.Anonymous) and node.name.startswith(PREFIX):
             return self._call(node.name.removeprefix(PREFIX), *node.expressions)

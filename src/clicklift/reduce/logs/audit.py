@@ -149,8 +149,6 @@ def _time_notes(results: Results) -> Iterator[str]:
         )
     if "clicks" in logs and logs["clicks"].dates:
         yield "The clicks have dates with no time of day. Those on the day of entry count."
-    for name in (name for name, rows in logs.items() if rows.pruned):
-        yield f"The {name} dated over two days outside the test could not count, and were not read."
     if entry.time is None:
         yield "The assignments have no times, so everyone enters at the start."
     if entry.birth is not None and rules.start is None:
@@ -162,6 +160,9 @@ def _notes(results: Results) -> Iterator[str]:
     yield from _time_notes(results)
     for log in plan.logs.values():
         yield from id_notes(log, bool(results.events["doubtful"].any()))
+    for name, rows in results.reading.logs.items():
+        if rows.skipped:
+            yield f"The {name} {' or '.join(rows.skipped)} could not count, and were not read."
     yield from plan.notes
     if "spend" in results.reading.costs and (
         spend := results.users["spend"].sum() + results.shown["spend"].sum()

@@ -29,6 +29,8 @@ _CODES = 1 << ARM_BITS
 _SPECIAL = _CODES - OTHER_ARM
 # Counted from mid-range, a time leaves room in 64 bits for a segment's code.
 _MIDDLE = (EARLIEST + LATEST) // 2
+# A time that is missing or wild becomes the nearest one that is not plausible.
+_CLAMPED = f"least(greatest(raw, {EARLIEST - 1}), {LATEST})"
 
 
 class Entries:
@@ -53,16 +55,16 @@ class Entries:
         """Yield `people`, with a row a user, and `entry_events`, which tallies the logs' rows."""
         others = {name: "0" for rows in self.reading.large for name in rows.columns}
         others |= {"unit": "NULL"} if self.units else {}
-        yield Step("raw_rows", union(r.select(self.id_type, others) for r in self.reading.large))
-        readable = plausible("raw") + " AND segment IS NOT NULL" * ("segment" in others)
-        arm = f"CASE WHEN {readable} THEN arm ELSE {UNREAD} END"
-        if self.filtered:
-            arm = f"CASE WHEN dropped = 0 THEN {arm} ELSE arm END"
+        raw = union(rows.select(self.id_type, others) for rows in self.reading.large)
+        arm = "arm"
+        if "segment" in others:
+            arm = f"CASE WHEN segment IS NULL{' AND dropped = 0' * self.filtered} THEN {UNREAD}"
+            arm += " ELSE arm END"
         checked = select(
-            "raw_rows",
+            f"(\n{raw}\n  ) AS raw_rows",
             ", ".join(["log", "id", *(name for name in others if name != "arm")]),
             f"{self.id_type.no_id('id')} AS nobody",
-            f"CASE WHEN {plausible('raw')} THEN raw END AS t",
+            f"{_CLAMPED} AS t",
             f"{arm} AS arm",
         )
         yield Step("checked_rows", checked, Reuse.STREAMED)
@@ -99,32 +101,36 @@ class Entries:
         yield Step("people", units)
 
     def _tally(self) -> Iterator[Step]:
-        """A key of one byte lets the engine count in an array, with no hashing."""
         keys = {
             "log": "log" if self.reading.exposure else None,
-            "code": f"CAST(CASE WHEN nobody THEN arm + {_CODES} ELSE arm END AS TINYINT)",
+            "nobody": self.engine.small_key("nobody"),
+            "code": self.engine.small_key("arm"),
             "dropped": "dropped" if self.filtered else None,
             # Only by the days can a stray date be told from the end of the data.
             "day": self.engine.quotient("t", DAY) if self.rules.open_ended else None,
         }
         counted = select(
             f"checked_rows GROUP BY {', '.join(filter(None, keys.values()))}",
-            f"{keys['log'] or self.entry_log} AS log, {keys['code']} AS code",
-            f"{keys['dropped'] or 0} AS dropped, count(*) AS n, max(t) AS last_time",
+            f"{keys['log'] or self.entry_log} AS log, {keys['nobody']} AS nameless",
+            f"{keys['code']} AS code",
+            f"{keys['dropped'] or 0} AS dropped, count(*) AS n, min(t) AS soonest",
+            "max(t) AS latest",
         )
         yield Step("counted_rows", counted)
+        readable = f"code <> {UNREAD} AND {plausible('soonest')} AND {plausible('latest')}"
         fate = first_fate(
             [
                 ("dropped > 0", Fate.DROPPED),
-                (f"code >= {_CODES}", Fate.NO_ID),
-                (f"code = {UNREAD}", Fate.UNREADABLE),
+                ("nameless", Fate.NO_ID),
+                (f"NOT ({readable})", Fate.UNREADABLE),
             ]
         )
         tally = select(
             "counted_rows",
-            f"log, 0 AS metric, code % {_CODES} AS arm, n, 0 AS first_time",
+            "log, 0 AS metric, code AS arm, n, 0 AS first_time",
             "0 AS copies, 0 AS doubtful",
-            f"CASE WHEN dropped = 0 THEN last_time END AS last_time, {fate} AS fate",
+            f"CASE WHEN dropped = 0 AND {plausible('latest')} THEN latest END AS last_time",
+            f"{fate} AS fate",
         )
         yield Step("entry_events", tally, Reuse.KEPT)
 
@@ -138,7 +144,9 @@ class Entries:
             return f"CASE WHEN {' AND '.join(tests)} THEN {value} END" if tests else value
 
         yield "first_row", ("min", only(entering, f"t * {_CODES} + arm"))
-        yield "arms_seen", ("bit_or", only(kept, self._bit("arm")))
+        # What was shown after the end, as when a winner goes out to everyone, mixes no arms.
+        in_time = [f"t < {self.rules.end}"] if self.rules.end else []
+        yield "arms_seen", ("bit_or", only(kept + in_time, self._bit("arm")))
         if count := len(self.reading.traits):
             yield "first_segment", ("min", only(entering, f"(t - {_MIDDLE}) * {count} + segment"))
         for name in ("born", "no_attributes", "unit", "x"):
@@ -150,12 +158,11 @@ class Entries:
             yield "last_unit", ("max", only(entering, "unit"))
         if self.reading.exposure:
             yield "first_shown", ("min", only([f"log = {IMPRESSION}", "arm > 0", *kept], "t"))
-        paid = [f"log = {IMPRESSION}"] * self.reading.exposure + kept
-        paid += [f"t < {self.rules.end}"] if self.rules.end else []
+        paid = [f"log = {IMPRESSION}"] * self.reading.exposure + kept + in_time
         for name in self.costs:
             yield name, ("sum", only(paid, COSTS[name]))
         if "dropped" in columns:
-            first = f"coalesce(t, {LATEST}) * {_CODES} + arm"
+            first = f"CASE WHEN t < {EARLIEST} THEN {LATEST} ELSE t END * {_CODES} + arm"
             yield "first_dropped", ("min", only(["dropped > 0"], first))
             yield "dropped_by", ("min", "nullif(dropped, 0)")
 
@@ -208,17 +215,24 @@ class Entries:
             "entered", f"*, {day} AS entry_day", f"{opens} AS opens", f"{closes} AS closes"
         )
         yield Step("timed", timed)
-        judged = select(
-            "timed",
-            ", ".join(["id, arm, segment, entry, entry_day, opens, closes", *self.costs]),
-            f"{cutoff} AS cutoff, {'others' if self.units else 0} AS others",
-            f"{'x' if 'x' in columns else 0} AS x",
-            f"{covariate_code('x') if 'x' in columns else 0} AS known_band",
-            f"{first_fate(self._fates(), 'dropped_by')} AS user_fate",
-            f"{flag('first_shown < closes') if exposure else 0} AS exposed",
-            *(f"{flag(test)} AS {name}" for name, test in self.flags.items()),
-        )
-        yield Step("users", judged, Reuse.KEPT)
+        own = {name: name for name in ("id", "arm", "entry", "entry_day", *self.costs)} | {
+            "segment": "segment" if count else "0",
+            "opens": "entry" if opens == "entry" else "opens",
+            "closes": "closes" if rules.window else closes,
+            "cutoff": "entry" if cutoff == "earliest" and earliest == entry else cutoff,
+            "others": "others" if self.units else "0",
+            "x": "x" if "x" in columns else "0",
+            "known_band": covariate_code("x") if "x" in columns else "0",
+            "user_fate": first_fate(self._fates(), "dropped_by"),
+            "exposed": flag("first_shown < closes") if exposure else "0",
+            **{name: flag(test) for name, test in self.flags.items()},
+        }
+        # What is the same for everyone, or the same as their entry, need not be kept for each.
+        later = {n: sql for n, sql in own.items() if sql.isdecimal() or n != sql == "entry"}
+        kept = (f"{sql} AS {name}" for name, sql in own.items() if name not in later)
+        yield Step("kept_users", select("timed", *kept), Reuse.KEPT)
+        rest = ", ".join(f"{sql} AS {name}" for name, sql in later.items())
+        yield Step("users", select("kept_users", "*", rest) if rest else select("kept_users", "*"))
 
     def _fates(self) -> Iterator[tuple[str, Fate]]:
         rules = self.rules

@@ -59,7 +59,11 @@ def read_events(**options: Unpack[LogOptions]) -> Counts:
     3000
     """
     check_keywords(options, LogOptions)
-    sources, rules = log_sources(options), Rules.of(options)
+    return reduce_logs(options)
+
+
+def reduce_logs(options: LogOptions, *, for_spend: bool = True) -> Counts:
+    sources, rules = log_sources(options), Rules.of(options, for_spend)
     given = [*sources.values(), options.get("attributes")]
     with started(options, given, partial(rehearse_logs, read_events)) as engine:
         return _counts(engine, plan_logs(engine, sources, options), rules)

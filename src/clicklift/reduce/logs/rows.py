@@ -254,6 +254,5 @@ def plan_reading(plan: Plan, rules: Rules, thorough: bool) -> Reading:
         found[name] = _with_known(found[name], column, texts)
     orders = _with_orders(found["conversions"], plan.orders)
     found["conversions"] = _with_midnights_as_dates(orders, rules.clock)
-    for name in found.keys() & LOGS[CLICK:]:
-        found[name] = pruned(found[name], rules)
+    found = {name: pruned(rows, rules, is_entry=name == entry.name) for name, rows in found.items()}
     return Reading(found, arms, names, thorough, plan.orders)

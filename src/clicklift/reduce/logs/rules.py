@@ -26,12 +26,13 @@ class Rules:
     clock: Clock
     control_arm: str | None
     treatment_arms: Sequence[str]
+    for_spend: bool  # whether a spend may be shared out, for which entries after the end count
     # Set where stray dates were found.
     first_entry: int | None = None
     stray_end: bool = False
 
     @classmethod
-    def of(cls, options: LogOptions) -> Self:
+    def of(cls, options: LogOptions, for_spend: bool) -> Self:
         zone = times.parse_zone(options.get("timezone") or "UTC")
         clock = Clock(zone, times.parse_order(options.get("date_order")))
         window, start, end = options.get("window"), options.get("start"), options.get("end")
@@ -42,6 +43,7 @@ class Rules:
             clock=clock,
             control_arm=next(iter(as_texts(options.get("control_arm"))), None),
             treatment_arms=as_texts(options.get("treatment_arm")),
+            for_spend=for_spend,
         )
         if rules.start and rules.end and rules.end <= rules.start:
             raise InputError(f"--end ({end}) must be after --start ({start}).")
@@ -75,7 +77,7 @@ class Rows:
     dates: bool
     columns: Mapping[str, str]
     suspects: Sequence[Suspect]
-    pruned: bool = False  # whether `source` skips rows far outside the test
+    skipped: Sequence[str] = ()  # in words, the rows that `source` leaves unread
 
     def select(self, id_type: IdType, others: Mapping[str, str]) -> str:
         """Select the id, the time and some other columns, each with its value if it is absent."""
