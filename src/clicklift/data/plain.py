@@ -55,6 +55,8 @@ def plain(value: Any) -> Any:
 
 def from_plain(kind: Any, stored: Any, key: str = "", null: float | None = None) -> Any:
     """Undo `plain`, by the type hints of `kind`. A missing key takes its field's default."""
+    if type(stored) is kind:
+        return stored
     origin, inner = get_origin(kind), get_args(kind)
     if origin is Annotated:
         return from_plain(inner[0], stored, key, inner[1])
@@ -80,7 +82,7 @@ def from_plain(kind: Any, stored: Any, key: str = "", null: float | None = None)
 def _is_instance(stored: Any, kind: Any) -> bool:
     if get_origin(kind) is Literal:
         return stored in get_args(kind)
-    return kind in (Any, object, type(stored)) or (kind is float and type(stored) is int)
+    return kind in (Any, object) or (kind is float and type(stored) is int)
 
 
 def _any_of(kinds: Sequence[Any], stored: Any, key: str, null: float | None) -> Any:

@@ -98,7 +98,7 @@ def number_text(value: float) -> str:
     """Write a typed number so that it reads back in one way only: 1.234 becomes 1.2340."""
     if value.is_integer() and abs(value) < 1e21:
         return str(int(value))
-    text = repr(value)
+    text = repr(float(value))  # NumPy adds its type's name
     return text + "0" if text[-4:-3] == "." and text[-3:].isdigit() else text
 
 

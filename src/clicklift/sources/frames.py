@@ -22,13 +22,15 @@ def cell_text(value: object) -> str:
     """Write a typed cell: 417.0 as 417, times as ISO, and an error as its code, such as #N/A."""
     if isinstance(value, str):
         return value
-    if value is None or (isinstance(value, float) and math.isnan(value)):
+    if isinstance(value, float):
+        if abs(value) < _EXACT_BELOW:
+            return number_text(value)
+        # Past 15 digits the rest are lost, and the exponent lets a reader of ids see that.
+        return "" if math.isnan(value) else f"{value:.15E}"
+    if value is None:
         return ""
     if isinstance(value, Decimal):
         return cell_text(float(value)) if "." in str(value) else str(value)
-    if isinstance(value, float):
-        # Past 15 digits the rest are lost, and the exponent lets a reader of ids see that.
-        return number_text(value) if abs(value) < _EXACT_BELOW else f"{value:.15E}"
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, datetime.date | datetime.time):

@@ -26,7 +26,7 @@ from clicklift.sources.union import folder_keys, union_view
 from clicklift.sources.warehouses import warehouse_table
 from clicklift.sources.workbook import read_workbook
 
-MAX_PARQUET_ROWS = 5_000_000  # in memory
+MAX_QUERIED_CELLS = 10_000_000  # in memory
 _QUERIED = ("Parquet", "JSON")  # only an engine reads these
 
 DefaultHeader = Callable[[list[str]], list[str] | None]
@@ -123,10 +123,13 @@ def _queried_rows(file: File) -> Rows:
     name = file.name
     with connect() as engine:
         table = _parquet_table(engine, "report", name, _as_parquet(engine, [file]))
+        [(length,)] = engine.rows(f"SELECT count(*) AS n FROM {table.sql}")
+        if length * len(table.columns) > MAX_QUERIED_CELLS:
+            raise InputError(
+                f"{name} has over {MAX_QUERIED_CELLS:,} cells. Export fewer columns or days."
+            )
         texts = ", ".join(f"coalesce({c.text}, '') AS {c.sql}" for c in table.columns)
-        cells = engine.rows(f"SELECT {texts} FROM {table.sql} LIMIT {MAX_PARQUET_ROWS + 1}")
-    if len(cells) > MAX_PARQUET_ROWS:
-        raise InputError(f"{name} has over {MAX_PARQUET_ROWS:,} rows. Export fewer days.")
+        cells = engine.rows(f"SELECT {texts} FROM {table.sql}")
     rows = Rows(name, table.header, list(map(list, cells)))
     rows.decimal_mark = "."
     return rows

@@ -105,6 +105,9 @@ class Rows:
         for record in self.records() if records is None else records:
             line, cells = record
             full = len(cells) == width and (last := cells[-1].strip()) and last != header[-1]
+            # Platforms leave a last cell blank where it is zero. A note has three cells at most.
+            if not full and len(cells) == width > 4:
+                full = all(map(str.strip, cells[:4])) and cells[3].strip() != header[3]
             if full and not held and not (after_gap and width == 1):
                 after_gap, short_line = False, 0
                 yield record
