@@ -58,6 +58,7 @@ MARCH = ["2026-03-02", "2026-03-03", "2026-03-04"]
         (["3/2/2026", "3/3/2026", "3/4/2026"], MARCH),
         (["2/3/26", "3/3/26", "4/3/26"], MARCH),
         (["03/03/2026"], ["2026-03-03"]),
+        (["03.04.2026", "03.13.2026"], ["2026-03-04", "2026-03-13"]),
         (["03/04/2026", "13/04/2026"], ["2026-04-03", "2026-04-13"]),
         (["2026-03", "août 2026", "2026 Dec"], ["2026-03-01", "2026-08-01", "2026-12-01"]),
     ],
@@ -89,6 +90,19 @@ def test_an_ambiguous_date_is_refused_everywhere(read, cells):
 def test_what_is_no_date_is_refused_everywhere(read, cell):
     with pytest.raises(cl.InputError, match=cell):
         read([cell])
+
+
+@READERS
+def test_months_after_a_short_year_are_not_in_2001(read):
+    with pytest.raises(cl.InputError, match="--date-order"):
+        read(["25-12-01", "26-01-01"])
+    assert read(["25-12-01", "26-01-01"], date_order="ymd") == ["2025-12-01", "2026-01-01"]
+
+
+def test_full_width_digits_and_numpy_floats_are_numbers():
+    for cells in (["１，２００．５", "2"], [np.float64(1200.5), np.float64(2)]):
+        users = {"arm": ["control", "test"], "converted": [1, 1], "revenue": cells}
+        assert cl.read_users(users).cells.primary.amounts["revenue"].total.tolist() == [1200.5, 2]
 
 
 def test_a_lone_ambiguous_date_stops_a_forecast_but_not_click_rates():

@@ -56,6 +56,13 @@ def test_uneven_rows_that_cancel_out_are_refused_by_their_line(tmp_path):
         cl.read_users(tmp_path / "u.csv")
 
 
+def test_one_files_commas_do_not_settle_anothers_decimal_mark(tmp_path):
+    (tmp_path / "a.csv").write_text("arm,converted,revenue\ncontrol,1,5\n")
+    (tmp_path / "b.csv").write_text("arm;converted;revenue\ntest;1;1.234\n")
+    with pytest.raises(cl.InputError, match=r"b\.csv, line 2.*ambiguous"):
+        cl.read_users(tmp_path, revenue="revenue")
+
+
 def test_too_many_columns_in_any_source(monkeypatch):
     monkeypatch.setattr(rows, "MAX_COLUMNS", 1)
     with pytest.raises(cl.InputError, match="over 1 columns"):

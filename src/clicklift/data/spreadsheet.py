@@ -3,9 +3,7 @@
 import re
 
 # Leading apostrophes are part of the pattern, so that a name such as '=1 also comes back whole.
-# Python, RE2 and Java read it alike.
-FORMULA = r"'*(?:[\t\r\n]|[ \t\r\n]*[=+\-@＝＋－＠])"
-_FORMULA = re.compile(FORMULA)
+_FORMULA = re.compile(r"'*(?:[\t\r\n]|[ \t\r\n]*[=+\-@＝＋－＠])")
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(?:\.[0-9]+)?")
 
 

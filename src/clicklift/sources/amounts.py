@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from clicklift.parse.words import is_null
 from clicklift.sources.tables import Table, shape, shape_sql
 
 _LARGEST = "1e100"
+_WIDE = "０１２３４５６７８９．，"  # as East Asian keyboards type them
 _PLAIN = re.compile(r" *[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)? *", re.ASCII)
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 
@@ -56,6 +58,9 @@ def amount(table: Table, column: Column) -> Amount:
         number = f"CAST({column.sql} AS DOUBLE)"
         return Amount(_finite(number), f"{column.sql} IS NULL OR isnan({number})")
     spellings = table.spellings(column)
+    if set("".join(spellings)) & set(_WIDE):
+        narrow = f"translate({column.text}, '{_WIDE}', '{normalize('NFKC', _WIDE)}')"
+        return amount(table, column._replace(sql=narrow, kind=Kind.TEXT))
     usual = table.decimal_mark
     texts = [text for text in spellings if not is_null(text)]
     values = read_numbers(texts, place=lambda row: table.cell(column, texts[row]), mark=usual)

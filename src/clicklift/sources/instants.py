@@ -8,8 +8,8 @@ from clicklift.engines.base import Engine
 from clicklift.engines.columns import Column, Kind
 from clicklift.errors import InputError
 from clicklift.parse import dates
-from clicklift.parse.dates import Spelling
 from clicklift.parse.headers import quoted
+from clicklift.parse.spellings import AFTERNOON, MONTH_STEMS, MONTHS, OFFSET, Spelling, spelling_of
 from clicklift.parse.times import DAY, EARLIEST, HOUR, LATEST, DateOrder
 from clicklift.sources.tables import MOST_SHAPES, Table
 
@@ -77,9 +77,9 @@ def _iso_text(engine: Engine, text: str, spelling: Spelling, order: str, seen: l
     template = f"{spelling.century}{date['y']}-{date['m']}-{date['d']}"
     template += clocks.get(len(spelling.fields(seen[0])), "")
     iso = engine.substitute(text, f"^{spelling.pattern}$", template)
-    if stems := {field for one in seen for field in spelling.fields(one) if field in dates.MONTHS}:
-        for stem in sorted(stems | {names[:3] for names in dates.MONTH_STEMS}):
-            iso = f"replace({iso}, '{stem}', '{dates.MONTHS[stem]}')"
+    if stems := {field for one in seen for field in spelling.fields(one) if field in MONTHS}:
+        for stem in sorted(stems | {names[:3] for names in MONTH_STEMS}):
+            iso = f"replace({iso}, '{stem}', '{MONTHS[stem]}')"
     return iso
 
 
@@ -96,11 +96,11 @@ def _written(
     micros = engine.micros(_iso_text(engine, text, spelling, order, seen), Kind.TEXT)
     if spelling.twelve_hour:
         noon = engine.matches(text, r"[^:]*[T ,]12:.*")
-        after = engine.matches(text, dates.AFTERNOON)
+        after = engine.matches(text, AFTERNOON)
         micros = f"{micros} + {12 * HOUR} * (CAST({after} AS BIGINT) - CAST({noon} AS BIGINT))"
     if spelling.has_offset:
         for template, unit in ((r"\1 0\2", HOUR), (r"\1 0\3", HOUR // 60)):
-            part = engine.substitute(text, f"^.*{dates.OFFSET}$", template)
+            part = engine.substitute(text, f"^.*{OFFSET}$", template)
             micros = f"{micros} - TRY_CAST(replace({part}, ' ', '') AS BIGINT) * {unit}"
     fits = engine.matches(text, spelling.pattern)
     return f"CASE WHEN {fits} THEN {Clock(zone).instant(engine, micros)} - ({ahead}) END"
@@ -139,7 +139,7 @@ def _spellings(table: Table, column: Column, texts: Sequence[str]) -> dict[Spell
     """Group the written times by their spelling."""
     spellings: dict[Spelling, list[str]] = {}
     for text in texts:
-        if spelling := dates.spelling_of(text):
+        if spelling := spelling_of(text):
             spellings.setdefault(spelling, []).append(text)
     for cut in filter(_CUT_DATE.fullmatch, texts):
         month = cut.count("-") == 1
@@ -155,8 +155,9 @@ def _untyped(table: Table, column: Column) -> InputError:
     """Most warehouses stop at a text that is no date, or take it in the session's zone."""
     return InputError(
         f"{table.name}: {quoted(column.name)} is text. On a warehouse, a time must be one column "
-        "of timestamps, dates or epoch numbers. Give a SELECT that converts it, as "
-        "CAST(... AS TIMESTAMP) AS timestamp."
+        "of timestamps, dates or epoch numbers. Give a SELECT that converts it, and keeps its "
+        "zone if it has one. On PostgreSQL that is SELECT *, CAST(... AS TIMESTAMPTZ) AS timestamp "
+        "FROM ..., or AS TIMESTAMP for texts with no zone."
     )
 
 
@@ -171,7 +172,7 @@ def _surveyed(table: Table, column: Column, clock: Clock) -> Instants:
         clock = clock._replace(order=_date_order(table, column))
     ways = [_written(table, column, *spelled, clock) for spelled in spellings.items()]
     dated = not all(spelling.has_clock for spelling in spellings)
-    numbers = [text.strip() for text in texts if dates.spelling_of(text) is None]
+    numbers = [text.strip() for text in texts if spelling_of(text) is None]
     if any(map(dates.serial_time, numbers)):
         # A shape's least and greatest may both be whole, as 46083.0 is.
         timed = table.engine.matches(column.text, r" *\d{5}[.,]\d*[1-9]\d* *")

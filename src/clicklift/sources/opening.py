@@ -194,7 +194,7 @@ def _text_table(
         locate=partial(_locate, placed),
         untyped=saved,
         # Where semicolons or tabs part the cells, 1.234 may well be a thousand and more.
-        decimal_mark="." if parts[0].delimiter == "," else None,
+        decimal_mark="." if all(part.delimiter == "," for part in parts) else None,
     )
 
 
