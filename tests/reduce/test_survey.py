@@ -6,7 +6,7 @@ import pytest
 
 import clicklift as cl
 from benchmarks import unused_columns as study
-from clicklift.reduce.survey import screen
+from clicklift.reduce.survey import screen, sketches
 
 RAMP = pd.DataFrame(
     {
@@ -99,6 +99,14 @@ def test_a_time_that_the_ad_delays_is_no_day_of_entry(name):
     seconds = 86_400 * (7 * rng.random(len(frame)) + frame.arm * rng.random(len(frame)))
     times = pd.Timestamp(study.DAY) + pd.to_timedelta(seconds, "s")
     assert study.outcome(frame.drop(columns="x").assign(**{name: times})) == "left"
+
+
+def test_a_column_is_found_among_more_than_one_query_takes(monkeypatch):
+    monkeypatch.setattr(sketches, "_MOST_COLUMNS", 2)
+    frame = made(study.members, 5_000)
+    noise = {name: np.random.default_rng(n).integers(0, 3, 5_000) for n, name in enumerate("abcd")}
+    with pytest.raises(cl.InputError, match="changes with 'x'"):
+        cl.read_users(frame.drop(columns="x").assign(**noise, x=frame.x))
 
 
 def test_the_attributes_are_surveyed_too():

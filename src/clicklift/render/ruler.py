@@ -46,7 +46,9 @@ class Ruler(NamedTuple):
 def as_numbers(values: ArrayLike) -> Floats:
     """Return floats. Dates become days since 1970, as Matplotlib also counts them."""
     array = np.asarray(values)
-    return (array.astype("datetime64[D]") if array.dtype.kind == "M" else array).astype(float)
+    if array.dtype.kind == "M":
+        return (array.astype("datetime64[D]") - np.datetime64(0, "D")) / np.timedelta64(1, "D")
+    return array.astype(float)
 
 
 def _stretch(values: Floats, log: bool) -> Floats:

@@ -12,12 +12,11 @@ from clicklift.parse.headers import listed, quoted
 from clicklift.reduce.filters import ignored
 from clicklift.reduce.survey import names
 from clicklift.reduce.survey.rows import Rows, comparable
-from clicklift.reduce.survey.screen import suspects
+from clicklift.reduce.survey.screen import FALSE_ALARMS, suspects
 from clicklift.reduce.survey.sketches import Sketch
 from clicklift.reduce.survey.splits import Split, split_of
 from clicklift.reduce.survey.units import refuse_units
 
-_FALSE_ALARMS = 0.01  # at most, over all of a table's columns. In practice it is far fewer.
 # Log odds that a column set the split, from which it is used, refused, or warned of.
 _SURE, _LIKELY, _POSSIBLE = 3, 0, -1.75
 _NAME = 3.5  # what a name adds to those odds, or takes from them
@@ -93,7 +92,7 @@ def survey(rows: Rows, unused: Sequence[Column], options: Mapping[str, Any]) -> 
             continue
         for treated in _comparisons(len(rows.sizes)):
             split = split_of(groups, treated, is_time=sketch.is_time)
-            if split.evidence > math.log(len(columns) / _FALSE_ALARMS):
+            if split.evidence > math.log(len(columns) / FALSE_ALARMS):
                 sketch = sketch if many else sketch._replace(values=len(set(groups.value)))
                 leads += _lead(sketch, split)
     leads.sort(key=lambda lead: (not lead.sketch.is_time, -lead.split.evidence))

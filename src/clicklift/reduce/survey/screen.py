@@ -1,5 +1,6 @@
 """A quick look at every unused column, in samples and in sums. Few then need a close one."""
 
+import math
 from collections.abc import Sequence
 from itertools import compress
 
@@ -10,6 +11,7 @@ from clicklift.reduce.survey.names import is_unit
 from clicklift.reduce.survey.rows import Rows, as_number, comparable
 from clicklift.reduce.survey.sketches import Sketch, sketched
 
+FALSE_ALARMS = 0.01  # at most, over all of a table's columns. In practice it is far fewer.
 # Each round reads this many cells. A later one shares them among fewer columns.
 SAMPLED_CELLS = 200_000
 _FEWEST_ROWS, _MOST_ROWS = 1_000, 100_000
@@ -70,12 +72,14 @@ def _in_larger_samples(
         size = _size(len(again))
         kept, whole = sketched(rows, again, size, typical)
     kept = [s._replace(apart=True) if s.may_be_id and is_unit(s.column.name) else s for s in kept]
-    found = [s for s in kept if s.stands_out(_LENIENT if whole else _STRICT)]
+    # With more columns a verdict needs more evidence, and the screen keeps its distance from that.
+    in_whole = math.sqrt(2 * math.log(max(len(first), 1) / FALSE_ALARMS)) - _LENIENT
+    found = [s for s in kept if s.stands_out(in_whole if whole else _STRICT)]
     # Of many columns some lean by chance, and each would cost a pass over the whole table.
     leaning = [s for s in found if not (s.apart or s.is_time)]
     if leaning and not whole and _size(len(leaning)) > 2 * size:
         third, whole = sketched(rows, [s.column for s in leaning], _size(len(leaning)), typical)
-        cleared = {s.column for s in third if not s.stands_out(_LENIENT if whole else _STRICT)}
+        cleared = {s.column for s in third if not s.stands_out(in_whole if whole else _STRICT)}
         found = [s for s in found if s.column not in cleared]
     return kept, found
 

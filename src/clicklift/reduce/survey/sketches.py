@@ -1,4 +1,4 @@
-"""What a sample of the rows shows of each column, found by one query for all of them."""
+"""What a sample of the rows shows of each column."""
 
 import math
 from collections.abc import Sequence
@@ -13,6 +13,7 @@ from clicklift.reduce.survey.rows import Rows, as_number, normal_score
 from clicklift.sources.ids import no_id
 from clicklift.sources.veils import if_time
 
+_MOST_COLUMNS = 500  # in one query, whose planning grows with their square
 _MOST_ARMS = 8  # later ones are screened as one
 _MOST_VALUES_EACH = 1.2  # a user's trait has one value, give or take
 
@@ -80,6 +81,16 @@ def sketched(
     rows: Rows, columns: Sequence[Column], size: int, typical: bool
 ) -> tuple[list[Sketch], bool]:
     """Return a sketch of each column that users keep one value of, and whether all were read."""
+    batches = [
+        _sketched_together(rows, columns[start : start + _MOST_COLUMNS], size, typical)
+        for start in range(0, len(columns), _MOST_COLUMNS)
+    ]
+    return [sketch for found, _ in batches for sketch in found], batches[0][1]
+
+
+def _sketched_together(
+    rows: Rows, columns: Sequence[Column], size: int, typical: bool
+) -> tuple[list[Sketch], bool]:
     cells = _one_below_another(len(columns))
     if rows.user:
         cells = f"SELECT DISTINCT * FROM ({cells}) AS repeated"

@@ -58,7 +58,9 @@ def group_query(
 
     Unless `thorough`, a key that the first rows did not suggest may come back as `UNSEEN`.
     """
-    expected = _expected(table, keys) if table.untyped and not thorough else {}
+    # A table of counts is short, and is often sorted by arm, so its first rows would mislead.
+    guess = table.untyped and not thorough and "users" not in keys
+    expected = _expected(table, keys) if guess else {}
     grouped = {part: _key(table, part, c, expected.get(part, ())) for part, c in keys.items()}
     columns = [f"{key} AS {part}_key" for part, (key, _) in grouped.items()]
     selected = [f"coalesce({text}, '') AS {part}" for part, (_, text) in grouped.items()]
