@@ -1,6 +1,7 @@
 """A review's estimates, against independent computation and simulation with known truth."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import integrate, special, stats
 
@@ -29,17 +30,22 @@ def table_of(x0, n0, x1, n1):
     return {"test": list(range(len(counts[0]))), **dict(zip(keys, counts, strict=True))}
 
 
-def test_matches_importance_sampling_from_the_prior():
-    x0, x1, size = np.array([20, 60, 5]), np.array([31, 57, 13]), 600_000
-    rng = np.random.default_rng(0)
-    mu, tau = rng.normal(0, 1, (size, 1)), rng.gamma(2, 0.15, (size, 1))
+def shaped(rng, size, tests):
+    """Draw standard lifts, with one of the prior's shapes in each row."""
     shapes = np.array(SHAPES)[rng.choice(len(SHAPES), size, p=[one.weight for one in SHAPES])]
     h, g = np.maximum(shapes[:, :1], 1e-6), shapes[:, 1:2]
 
     def z(u):
         return np.sinh(g + h * u) - np.sinh(g)
 
-    theta = mu + tau * z(rng.normal(size=(size, 4))) * 2.563 / (z(1.2816) - z(-1.2816))
+    return z(rng.normal(size=(size, tests))) * 2.563 / (z(1.2816) - z(-1.2816))
+
+
+def test_matches_importance_sampling_from_the_prior():
+    x0, x1, size = np.array([20, 60, 5]), np.array([31, 57, 13]), 600_000
+    rng = np.random.default_rng(0)
+    mu, tau = rng.normal(0, 1, (size, 1)), rng.gamma(2, 0.15, (size, 1))
+    theta = mu + tau * shaped(rng, size, 4)
     relative = (x0 + x1) / np.median(x0 + x1)
     relative = np.column_stack([np.tile(relative, (size, 1)), rng.choice(relative, size)])
     b = theta * relative ** -rng.choice(list(POWERS), (size, 1), p=list(POWERS.values()))
@@ -170,6 +176,47 @@ def test_groups_are_pooled_apart(draw):
     assert parts == pytest.approx(review.incremental_converters.median)
 
 
+def test_a_group_of_one_matches_importance_sampling_from_the_prior_that_the_whole_gives(draw):
+    rng, size, one_deviation = np.random.default_rng(4), 400_000, 0.6827
+    table = draw(rng, rng.normal(0.2, 0.1, 9), [500] * 8 + [2])
+    review = cl.review(table | {"channel": [*"aaaaaaaab"]}, by="channel", level=one_deviation)
+    centre, log_spread = np.log1p(review.typical_lift), np.log(review.spread)
+    unsure = [np.ptp(centre) / 2, review.spread.median, 0.4], [np.ptp(log_spread) / 2, 1]
+    near = rng.normal([centre[0], log_spread[0]], list(map(np.linalg.norm, unsure)), (size, 2))
+    anywhere = np.column_stack([rng.normal(size=size), np.log(rng.gamma(2, 0.15, size))])
+    mu, log_tau = np.where(rng.random((size, 1)) < 0.5, near, anywhere).T
+    b = mu + np.exp(log_tau) * shaped(rng, size, 1)[:, 0]
+    x0, n0, x1, n1 = review.tests[-1].counts
+    weights = stats.binom.pmf(x1, x0 + x1, special.expit(b + np.log(n1 / n0)))
+    ends = special.ndtr([0, -1, 1])
+    expected = np.quantile([mu, log_tau], ends, axis=1, weights=weights, method="inverted_cdf").T
+    group = review.groups[1]
+    found = np.array([np.log1p(group.typical_lift), np.log(group.spread)])
+    assert (abs(found - expected) / np.ptp(expected, axis=1, keepdims=True)).max() < 0.02
+
+
+def test_the_order_of_many_tests_does_not_matter(draw):
+    """The grids are first placed by a sixth of the tests, and here six kinds take turns."""
+    rng = np.random.default_rng(9)
+    table = pd.DataFrame(draw(rng, rng.normal(0.15 * (np.arange(330) % 6 == 0), 0.05), 2000, 0.95))
+    given, shuffled = (cl.review(one) for one in (table, table.sample(frac=1, random_state=0)))
+    assert given.typical_lift == pytest.approx(tuple(shuffled.typical_lift), abs=5e-4)
+    assert given.spread == pytest.approx(tuple(shuffled.spread), abs=5e-4)
+
+
+def test_precise_tests_with_a_thin_control_give_the_normal_answer():
+    b = 0.002 * special.ndtri((np.arange(60) + 0.5) / 60)
+    x1 = np.round(99e7 * np.exp(b))
+    review = cl.review(table_of(10**7, 10**10 + np.arange(60), x1, 99 * 10**10))
+    assert review.spread.median == pytest.approx(0.002, rel=0.1)
+    assert np.ptp(review.typical_lift) == pytest.approx(3.29 * 0.002 / np.sqrt(60), rel=0.15)
+
+
+def test_tests_of_ten_users_an_arm_are_read():
+    review = cl.review(table_of([2, 5, 0], 10, [4, 5, 3], [10, 10, 9]))
+    assert all(holds(test.raw_lift, test.lift.median) for test in review.tests)
+
+
 def test_a_lucky_win_is_named():
     x0 = 1000 + 7 * np.arange(30)
     x1 = x0 + np.resize([25, -25], 30)
@@ -201,6 +248,15 @@ def test_small_tests_of_one_size_match_by_chance_and_stay_independent(at_random)
     assert {test.counts_as for test in cl.review(table_of(x0, n0, x1, 10_000 - n0)).tests} == {1}
 
 
+def test_one_shared_control_is_found_among_tests_of_nearly_one_size():
+    rng = np.random.default_rng(5)
+    x0, x1 = rng.poisson(100, (2, 20))
+    n0 = 10**5 + np.arange(20)
+    x0[1], n0[1] = x0[0], n0[0]
+    tests = cl.review(table_of(x0, n0, x1, 10**5)).tests
+    assert [test.shares_control_with for test in tests] == ["1", "0"] + [None] * 18
+
+
 def test_a_repeated_row_is_found_among_tests_of_one_size():
     x0, x1 = np.random.default_rng(5).poisson(1000, (2, 15))
     with pytest.raises(cl.InputError, match="'15' has the same figures as '0'"):
@@ -226,6 +282,26 @@ def test_clicks_that_cause_the_lift_predict_it(draw):
     assert [test.predicted for test in review.tests] == [False] * 24 + [True] * 2
     predicted = [test.incremental_converters.median for test in review.tests[24:]]
     assert predicted == pytest.approx(0.5 * table["clicker_converters"][24:], rel=0.2)
+
+
+@pytest.mark.parametrize(("times", "slack"), [(1, 0.08), (8, 0.15)], ids=["clicks", "overclaimed"])
+def test_a_new_campaigns_factor_spreads_as_the_past_ones_do(times, slack, draw):
+    rng, scores = np.random.default_rng(6), special.ndtri((np.arange(60) + 0.5) / 60)
+    shares, factors = rng.permutation(0.2 * np.exp(0.3 * scores)), 0.3 + 0.04 * scores
+    table = draw(rng, -np.log1p(-factors * shares), 1e6, rate=0.01)
+    claims = times * shares * table["treatment_converters"]
+    found = cl.review(table | {"attributed": claims}).clicks.new_campaign_factor
+    assert times * np.array(found) == pytest.approx(0.3 + 0.04 * special.ndtri(ENDS), rel=slack)
+
+
+def test_a_small_campaigns_chance_claims_are_not_taken_at_their_word(draw):
+    rng = np.random.default_rng(6)
+    shares = rng.beta(20, 80, 30)
+    table = claims_of(rng, draw, -np.log1p(-0.5 * shares), shares, 1e5)
+    campaign = {"test": "new", "treatment_converters": 10, "clicker_converters": 6}
+    lift = cl.review(pd.concat([pd.DataFrame(table), pd.DataFrame([campaign])])).tests[-1].lift
+    share = stats.beta.ppf(ENDS, 20 + 6, 80 + 4)
+    assert lift == pytest.approx(1 / (1 - 0.5 * share) - 1, rel=0.12)
 
 
 def test_claims_that_only_follow_size_seldom_pass_for_predictions(draw):

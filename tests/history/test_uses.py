@@ -76,7 +76,8 @@ def test_pymc_marketing_gets_gains_per_week_with_a_loss_averaged_in(tests_csv, c
     assert table.channel.tolist() == ["search", "social", "social"]
     assert table.delta_x.tolist() == [(4000 + 3000) / 4, 7000 / 4, 1000]
     assert table.delta_y.tolist() == pytest.approx([(200 - 20) * 50 / 4, 190 * 40 / 4, 10 * 40])
-    assert table.sigma[2] == pytest.approx(40 * np.sqrt(510), rel=0.01)
+    variances = np.array([2200 + 780, 1000 + 81 * 90, 510])
+    assert table.sigma.tolist() == pytest.approx(np.sqrt(variances) * [50 / 4, 10, 40], rel=0.01)
     assert "average of b, a" in said
     daily, _ = exported(command, "tests.csv", "pymc-marketing", "--period-days", 1)
     assert daily.delta_y.tolist() == pytest.approx(table.delta_y / 7)

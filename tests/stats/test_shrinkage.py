@@ -52,6 +52,27 @@ def test_segments_in_which_everyone_converts_have_no_lift():
     assert abs(found).max() < 1e-3
 
 
+def test_an_uneven_split_only_moves_the_lifts():
+    x0, x1 = np.array([1, 0, 2]), np.array([3, 4, 1])
+    even, uneven = (shrink(Experiments.of((x0, 1e9), (x1, n1)), ENDS) for n1 in (1e9, 9e9))
+    assert uneven.log_lifts + np.log(9) == pytest.approx(even.log_lifts, abs=0.01)
+
+
+def test_the_test_of_one_lift_is_pearsons_in_large_segments():
+    x0, x1 = np.array([1000, 2100, 480]), np.array([3050, 6000, 1560])
+    found = same_lift_p_value(Experiments.of((x0, 1e9), (x1, 3e9)))
+    assert found == pytest.approx(stats.chi2_contingency([x0, x1]).pvalue, rel=0.01)
+
+
+def test_the_test_of_one_lift_allows_for_few_converters():
+    converters, x0 = np.array([4, 4, 4, 4, 400]), np.array([0, 1, 0, 0, 6])
+    expected = converters * x0.sum() / converters.sum()
+    draws = np.random.default_rng(0).multivariate_hypergeometric(converters, x0.sum(), 20_000)
+    pearson = ((np.vstack([x0, draws]) - expected) ** 2 / expected).sum(axis=1)
+    found = same_lift_p_value(Experiments.of((x0, 1e7), (converters - x0, 5e8)))
+    assert stats.chi2.sf(pearson[0], 4) < 0.05 < found < (pearson[1:] >= pearson[0]).mean()
+
+
 def test_no_effect_makes_almost_no_winners():
     rng = np.random.default_rng(3)
     runs = [segments(rng, np.zeros(200)) for _ in range(100)]

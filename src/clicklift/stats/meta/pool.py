@@ -8,7 +8,7 @@ from scipy import special
 
 from clicklift.data.arrays import Floats, Ints
 from clicklift.stats.log_lifts import NEGLIGIBLE, Likelihood, Shrunk, posterior
-from clicklift.stats.meta.cells import Cells
+from clicklift.stats.meta.cells import Cells, roughly
 from clicklift.stats.meta.shapes import SHAPES, Shape
 
 # Nodes of μ and of τ. A lone shape has the time for more, and no others to even out its errors.
@@ -16,7 +16,7 @@ _NODES, _NODES_OF_A_LONE_SHAPE = (20, 17), (40, 23)
 _FINE_NODES = 191
 _TAU_SCALE, _TAU_MOST = 0.15, 5.0
 _FIRST_LOOK, _GROWTH = 300, 6  # the grids are first placed by a sample of the tests
-_MOST_PASSES = 12
+_MOST_PASSES = 24
 _HOPELESS = 30.0  # in log probability, even allowing for a coarse grid
 _TESTS_AT_ONCE = 400
 
@@ -192,10 +192,13 @@ def pool(
     spans = dict[Shape, tuple[Span, Span]]()
     node_counts = _NODES if len(shapes) > 1 else _NODES_OF_A_LONE_SHAPE
     stride = _GROWTH ** max(int(np.ceil(np.log(tests / _FIRST_LOOK) / np.log(_GROWTH))), 0)
+    # Every nth row would be one kind of test alone, where kinds take turns.
+    by_lift = np.argsort(roughly(likelihood)[0][:, 0])
     while stride:
-        sample = Likelihood._make(column[::stride] for column in likelihood)
-        fits = np.array([cells.fit(sample, rules[at].scales[::stride]) for at in alive.tolist()])
-        search = _Search(cells, hyperprior, fits, counted[::stride], weights[alive], node_counts)
+        rows = np.sort(by_lift[stride // 2 :: stride])
+        sample = Likelihood._make(column[rows] for column in likelihood)
+        fits = np.array([cells.fit(sample, rules[at].scales[rows]) for at in alive.tolist()])
+        search = _Search(cells, hyperprior, fits, counted[rows], weights[alive], node_counts)
         nodes, last = [], search.limits
         for shape in shapes:
             found, last = search.zoom(shape, spans.get(shape, last))
