@@ -104,3 +104,12 @@ def test_a_silent_end_is_flagged_and_a_short_lag_only_noted():
     )
     assert (flagged.status, noted.status) == ("warn", "pass")
     assert "The last 2 days had next to none" in flagged.message
+
+
+@pytest.mark.parametrize(("limit", "most"), [("MOST_ADS", 1), ("MOST_AD_DAYS", 5)])
+def test_too_large_an_account_is_refused(monkeypatch, limit, most):
+    monkeypatch.setattr(f"clicklift.ads.models.conversions.{limit}", most)
+    report = cl.read_report(steady({"a": 10, "b": 10}, days=3).drop(columns="Conversions"))
+    for question in cl.cpa, cl.forecast, lambda data: cl.forecast(data, next_impressions=9):
+        with pytest.raises(cl.InputError, match=f"the limit is {most}"):
+            question(report)

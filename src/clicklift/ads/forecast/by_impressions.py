@@ -14,7 +14,7 @@ from clicklift.ads.forecast.plan import Order
 from clicklift.ads.forecast.prices import Prices, prices_for
 from clicklift.ads.items import Items, spread_over
 from clicklift.ads.models.click_rates import Fit, rows_by_date
-from clicklift.ads.models.conversions import Account
+from clicklift.ads.models.conversions import Account, require_small
 from clicklift.ads.options import CountingOptions
 from clicklift.data.arrays import Bools, Floats
 from clicklift.data.checks import Check
@@ -109,6 +109,8 @@ def predict(
 ) -> tuple[ForecastFindings, dict[str, Floats]]:
     """Return the figures, and the simulated totals behind them."""
     require_dates(fit.report)
+    if fit.report.dated:
+        require_small(fit.report)
     running = _running(fit)
     asked = asked._replace(impressions=asked.impressions * (running | (not asked.alike)))
     order, days, rows = (

@@ -25,10 +25,24 @@ from clicklift.stats.rates.ledger import (
 from clicklift.stats.rates.present import present
 from clicklift.stats.rates.yields import Yields
 
+MOST_ADS, MOST_AD_DAYS = 250_000, 1_000_000
 _LONGEST_LAG = 90  # days
 # Costs move in steps, with offers and auctions, which the chance in a day's few conversions hides.
 # Large real ads moved by 18% from week to week, where their daily rows had shown 8%.
 _LEAST_MOVE = 0.15**2
+
+
+def require_small(report: AdReport) -> None:
+    """Following each ad through its days costs far more than reading them."""
+    fix = "Export fewer days, or group the ads with --by."
+    if len(report) > MOST_ADS:
+        raise InputError(f"There are {len(report):,} ads, and the limit is {MOST_ADS:,}. {fix}")
+    if (rows := report.dated) and len(rows.ad) > MOST_AD_DAYS:
+        days = 1 + np.count_nonzero(np.diff(np.sort(rows.ad * 100_000 + rows.day)))
+        if days > MOST_AD_DAYS:
+            raise InputError(
+                f"The ads have {days:,} days between them, and the limit is {MOST_AD_DAYS:,}. {fix}"
+            )
 
 
 class Account(NamedTuple):
@@ -39,6 +53,7 @@ class Account(NamedTuple):
 
     @classmethod
     def of(cls, report: AdReport, *, by_spend: bool = True) -> "Account":
+        require_small(report)
         if by_spend and report.spend is None:
             raise InputError(
                 report.spend_problem
