@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from clicklift.ads.items import Items
-from clicklift.ads.result import Prior, PriorSource
+from clicklift.ads.result import Items, Prior, PriorSource
 from clicklift.data.checks import Check
 from clicklift.parse.headers import counted
 from clicklift.render.document import Section

@@ -78,7 +78,8 @@ def cpa(
     >>> [ad.action for ad in cl.cpa(report, target=15).ads]
     ['keep', 'pause']
     """
-    from clicklift.ads.cpa.estimate import Question, cost_ads
+    from clicklift.ads.cpa.advice import Question
+    from clicklift.ads.cpa.estimate import cost_ads
 
     check_keywords(options, CostOptions)
     if target is not None and target_roas is not None:

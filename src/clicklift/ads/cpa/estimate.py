@@ -1,116 +1,32 @@
-"""From each ad's yield to its cost, its return, and what to do about it."""
+"""From a report and a question to all that `cpa` finds."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from scipy import special
 
-from clicklift.ads.cpa.findings import AdCost, CostFindings, CostTotals, Group
+from clicklift.ads.cpa.advice import ACTIONS, Question, Returns, advise, best_ad
+from clicklift.ads.cpa.findings import AdCost, CostFindings, CostTotals
 from clicklift.ads.cpa.incrementality import Claims, read_factor
 from clicklift.ads.exports.report import AdReport, day_names
-from clicklift.ads.items import Items
 from clicklift.ads.models.conversions import (
     Account,
-    Converting,
     as_they_are,
     converting,
     lag_checks,
 )
 from clicklift.ads.models.kinds import Kinds
 from clicklift.ads.options import CountingOptions
+from clicklift.ads.result import Items
 from clicklift.data.arrays import Bools, Floats
 from clicklift.data.checks import Check
-from clicklift.data.estimates import Estimate
 from clicklift.errors import InputError
 from clicklift.stats.quantiles import interval_probabilities
 from clicklift.stats.rates.daily import WEEK
 from clicklift.stats.rates.ledger import per_click
-from clicklift.stats.rates.yields import Yields
 
 _FEW_CONVERSIONS = 10
 _PERCENTAGE = 50  # a target return from here up is likelier a percentage
 _COUNTS = "clicks", "impressions"
-_ACTIONS = "pause", "keep", "undecided"
-_FLIPPED = [0, 2, 1]  # the median, and the ends changed over
-
-
-class Question(NamedTuple):
-    level: float
-    target: float | None
-    target_roas: float | None
-    incrementality: Any
-    currency: str | None
-
-    @property
-    def bar(self) -> float | None:
-        """The least yield that meets the target, in conversions or in value."""
-        return 1 / self.target if self.target else self.target_roas
-
-
-class _Returns(NamedTuple):
-    """For each unit of spend."""
-
-    conversions: Yields
-    value: Yields | None
-    factors: Floats | None
-    question: Question
-
-    @property
-    def judged(self) -> Yields:
-        return self.value if self.value and self.question.target_roas else self.conversions
-
-    def together(self, spend: Floats) -> "_Returns":
-        shares = spend / spend.sum()
-        value = self.value and self.value.times(shares).total()
-        return self._replace(conversions=self.conversions.times(shares).total(), value=value)
-
-    def figures(self, spend: Floats) -> dict[str, Floats | None]:
-        wanted, bar = interval_probabilities(self.question.level), self.question.bar
-        found: dict[str, Floats | None] = {"incremental_cpa": None, "incremental_roas": None}
-        bases = {"": None} | ({} if self.factors is None else {"incremental_": self.factors})
-        for prefix, factors in bases.items():
-            converts = self.conversions.quantiles(wanted, factors)
-            earns = None if self.value is None else self.value.quantiles(wanted, factors)
-            costs = 1 / np.maximum(converts, 1e-100)
-            found[f"{prefix}cpa"] = np.where(converts > 1e-100, costs, np.inf)[:, _FLIPPED]
-            found[f"{prefix}roas"] = earns
-        judged = earns if earns is not None and self.question.target_roas else converts
-        over = None if bar is None else spend[:, None] * (1 - judged[:, _FLIPPED] / bar)
-        return found | {"overspend": over}
-
-    def group(self, spend: Floats, ads: Bools) -> Group:
-        whole, total = self.together(spend * ads), spend[ads].sum(keepdims=True)
-        counts = whole.conversions.times(total)
-        figures = whole.figures(total)
-        figures["conversions"] = counts.count_quantiles(interval_probabilities(self.question.level))
-        found: dict[str, Any] = {
-            key: None if one is None else Estimate(*one[0].tolist()) for key, one in figures.items()
-        }
-        return Group(ads=int(ads.sum()), spend=round(total.item(), 6), **found)
-
-
-def _advice(
-    returns: _Returns, bar: float, found: Converting, conversions: Floats
-) -> dict[str, Any]:
-    """The interval decides, once an ad has some record of its own."""
-    factors = np.ones(1) if returns.factors is None else returns.factors
-    judged, sure = returns.judged, (1 + returns.question.level) / 2
-    chances, factor = judged.chance_above(bar, factors), max(float(np.median(factors)), 1e-9)
-    # An ad is not paused for the others' faults before it could have afforded one conversion.
-    untried = judged.mean / returns.conversions.mean * factor / bar - found.settled
-    decided = [(chances <= 1 - sure) & (untried <= 0), (chances >= sure) & (conversions > 0)]
-    gap = np.log(judged.quantiles(np.array([0.5]))[:, 0] * factor / bar + 1e-300)
-    doubt = np.log(np.maximum(factors, factor / 20)).var()
-    room = (gap / special.ndtri(sure)) ** 2 - judged.floor - doubt
-    learnable = np.maximum(judged.variance - judged.floor, 1e-9)
-    lumps = np.maximum(1 / np.where(room > 0, room, np.nan) - 1 / learnable, 0) * judged.lump
-    least = np.where((gap < 0) & (untried > 0), untried, 1 / returns.conversions.mean)
-    needed = np.where(chances <= 1 - sure, untried, np.maximum(lumps / judged.mean, least))
-    return {
-        "prob_meets_target": chances,
-        "action": np.select(decided, _ACTIONS[:2], "undecided"),
-        "spend_to_decide": np.where(np.any(decided, axis=0), np.nan, needed),
-    }
 
 
 def _only(ads: Bools, column: Any) -> Any:
@@ -124,15 +40,6 @@ def _only(ads: Bools, column: Any) -> Any:
 
 def _ratio(part: Floats | None, whole: Any) -> Floats | None:
     return None if part is None else part / np.where(whole > 0, whole, np.nan)
-
-
-def _best(report: AdReport, returns: _Returns, rivals: Bools) -> str | None:
-    ads, judged = np.flatnonzero(rivals), returns.judged.take(rivals)
-    if len(ads) < 2 or report.conversions is None:
-        return None
-    leader = int(judged.quantiles(np.array([0.05]))[:, 0].argmax())
-    clear = judged.chance_best(leader) >= (1 + returns.question.level) / 2
-    return report.names[ads[leader]] if clear and report.conversions[ads[leader]] else None
 
 
 def _checks(report: AdReport, kinds: Kinds, spend: Floats, conversions: Floats) -> list[Check]:
@@ -153,10 +60,7 @@ def _checks(report: AdReport, kinds: Kinds, spend: Floats, conversions: Floats) 
         )
         usual = count <= report.clicks[kinds.counted].sum()
         found.append(Check("conversions_above_clicks", "pass" if usual else "warn", message))
-    if report.date_problem:
-        message = f"{report.date_problem} So stopped and fading ads cannot be told."
-        found.append(Check("dates", "warn", message))
-    return found
+    return found + report.date_checks
 
 
 def _require_answerable(question: Question, report: AdReport, kinds: Kinds) -> None:
@@ -195,7 +99,7 @@ def cost_ads(report: AdReport, question: Question, options: CountingOptions) -> 
     if question.incrementality is not None:
         claims = Claims(*found.claims, question.currency)
         factor = read_factor(question.incrementality, claims)
-    returns = _Returns(
+    returns = Returns(
         as_they_are(found.conversions, running),
         found.value and as_they_are(found.value, running),
         factor and factor.values,
@@ -206,7 +110,7 @@ def cost_ads(report: AdReport, question: Question, options: CountingOptions) -> 
     rates = converts.quantiles(interval_probabilities(question.level))
     advice = dict.fromkeys(("prob_meets_target", "action", "spend_to_decide"))
     if question.bar:
-        advice = _advice(returns, question.bar, found, conversions)
+        advice = advise(returns, question.bar, found, conversions)
     counts = {key: None if key in report.lacks else getattr(report, key) for key in _COUNTS}
     dated = np.full(len(report), account.dated)
     columns = {
@@ -233,7 +137,7 @@ def cost_ads(report: AdReport, question: Question, options: CountingOptions) -> 
         "spend_to_decide": _only(rivals, advice["spend_to_decide"]),
         "overspend": _only(rivals, figures["overspend"]),
     }
-    acting = {action: rivals & (advice["action"] == action) for action in _ACTIONS}
+    acting = {action: rivals & (advice["action"] == action) for action in ACTIONS}
     cells, alike = account.ledger.cells, np.array(kinds.of_each) == (kinds.name or None)
     first_day, last_day = day_names(cells.last_day - cells.ages[[-1, 0]])
     checks = [*_checks(report, kinds, spend, conversions), *lag_checks(found)]
@@ -258,7 +162,7 @@ def cost_ads(report: AdReport, question: Question, options: CountingOptions) -> 
         ),
         now=returns.group(last_week, rivals),
         actions={key: returns.group(last_week, ads) for key, ads in acting.items() if ads.any()},
-        best=_best(report, returns, rivals),
+        best=best_ad(report, returns, rivals),
         checks=(*checks, *(factor.checks if factor else ())),
         ads=Items(AdCost, columns),
     )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from clicklift.ads.items import Action, Cost, Items
+from clicklift.ads.result import Action, Cost, Items
 from clicklift.data.checks import Check
 from clicklift.data.estimates import Estimate
 

@@ -15,7 +15,7 @@ from clicklift.render.units import Unit
 def unit_of(key: str, money: Unit) -> Unit:
     if key.endswith("roas"):
         return Unit.RATIO
-    if key.endswith(("cpa", "spend", "value")) or key == "spend_to_decide":
+    if key.endswith(("cpa", "spend", "value", "spend_to_decide")):
         return money
     others = {"prob_meets_target": Unit.PROBABILITY, "clicks": Unit.COUNT}
     others |= {"impressions": Unit.COUNT, "conversions": Unit.COUNT}
@@ -36,8 +36,9 @@ def _is_missing(cell: Any) -> bool:
 def table_of(result: CostFindings, money: Unit, order: Ints, labels: dict[str, str]) -> Table:
     """Tabulate some ads. A figure that an ad cannot have is a dash."""
 
-    def cells(key: str) -> list[Any]:
-        return [result.ads.column(key)[ad] for ad in order.tolist()]
+    def cells(key: str, most: int | None = None) -> list[Any]:
+        column = result.ads.column(key)
+        return [column[ad] for ad in order[:most].tolist()]
 
     states = (cells(key) for key in ("name", "running", "fading") if result.last_day)
     names = list(map(marked, *states)) if result.last_day else cells("name")
@@ -45,6 +46,6 @@ def table_of(result: CostFindings, money: Unit, order: Ints, labels: dict[str, s
     for key, label in labels.items():
         if key == "spend_to_decide" or result.ads.has(key):
             blank = "too close" if key == "spend_to_decide" else "–"
-            values = [blank if _is_missing(one) else one for one in cells(key)[:MOST_ITEMS]]
+            values = [blank if _is_missing(one) else one for one in cells(key, MOST_ITEMS)]
             columns.append(Column(key, label, values, unit_of(key, money)))
     return Table("ads", columns)

@@ -150,7 +150,7 @@ def ctr(
     >>> cl.ctr(["old=100/1000", "new=135/1000"]).best
     'new'
     """
-    from clicklift.ads.models.priors import stated_prior
+    from clicklift.ads.models.click_rates import stated_prior
 
     check_keywords(options, RateOptions)
     stated, level = stated_prior(options), interval_level(level)

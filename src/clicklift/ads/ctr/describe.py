@@ -5,11 +5,9 @@ from functools import partial
 import numpy as np
 
 from clicklift.ads.cautions import cautions
-from clicklift.ads.ctr.findings import Ad, RateFindings
-from clicklift.ads.ctr.listing import by_proof, contenders, listed
+from clicklift.ads.ctr.findings import Ad, RateFindings, by_proof, contenders, listed
 from clicklift.ads.ctr.verdict import evidence, verdict
-from clicklift.ads.items import Items
-from clicklift.ads.result import Density
+from clicklift.ads.result import Density, Items
 from clicklift.ads.wording import MOST_INTERVALS, facts, marked, method, prior_note, prior_setting
 from clicklift.data.arrays import Ints
 from clicklift.parse.headers import counted

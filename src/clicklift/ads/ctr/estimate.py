@@ -4,12 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from clicklift.ads.ctr.findings import Ad, RateFindings, Totals
-from clicklift.ads.ctr.listing import contenders
+from clicklift.ads.ctr.findings import Ad, RateFindings, Totals, contenders
 from clicklift.ads.exports.report import day_names
-from clicklift.ads.items import Items, spread_over
 from clicklift.ads.models.click_rates import Fit
-from clicklift.ads.result import Density
+from clicklift.ads.result import Density, Items, spread_over
 from clicklift.data.arrays import Bools, Floats, Ints
 from clicklift.data.checks import Check
 from clicklift.errors import InputError, did_you_mean
@@ -19,9 +17,7 @@ from clicklift.stats.rates.mixture import Mixture, matched_shapes
 from clicklift.stats.rates.ranking import prob_above, rank
 
 _FEW_CLICKS = 10
-_USUAL_NOISE = (
-    0.08  # in an ad's logit over a whole report, from the days on which it happened to run
-)
+_USUAL_NOISE = 0.08  # in an ad's logit over a whole report, from the days that it happened to run
 _MOST_RIVALS = 50
 _MOST_CURVES = 4
 _CURVE_POINTS = 100
@@ -49,13 +45,18 @@ def _find_baseline(fit: Fit, baseline: str | int) -> int:
     return found[0]
 
 
+def _betas(means: Floats, variances: Floats) -> Mixture:
+    a, b = matched_shapes(means, variances)
+    return Mixture(np.ones(1), a[None], b[None])
+
+
 def _chance_despite_days(fit: Fit, leader: int) -> float:
     """A real report has day noise even where it has no dates to show it, so allow the usual."""
     rates, ads = _rates_of(fit, fit.rivals), np.flatnonzero(fit.rivals)
     means, variances = rates.moments()
     nearest = np.argsort(np.where(ads == leader, -np.inf, -means - 2 * np.sqrt(variances)))
-    a, b = matched_shapes(means, variances + (_USUAL_NOISE * means * (1 - means)) ** 2)
-    return float(rank(Mixture(np.ones(1), a[None], b[None]).take(nearest[:_MOST_RIVALS]))[0][0])
+    noisy = _betas(means, variances + (_USUAL_NOISE * means * (1 - means)) ** 2)
+    return float(rank(noisy.take(nearest[:_MOST_RIVALS]))[0][0])
 
 
 def _judge(fit: Fit, prob_best: Floats, level: float) -> tuple[str | None, list[Check]]:
@@ -65,9 +66,7 @@ def _judge(fit: Fit, prob_best: Floats, level: float) -> tuple[str | None, list[
     if clicks < _FEW_CLICKS:
         message = f"With so few clicks ({clicks}), the prior has a real say in these figures."
         checks = [Check("click_count", "warn", message)]
-    if fit.report.date_problem:
-        message = f"{fit.report.date_problem} So stopped and fading ads cannot be told."
-        checks.append(Check("dates", "warn", message))
+    checks += fit.report.date_checks
     if fit.rivals.sum() < 2:
         return None, checks
     leader = int(np.nanargmax(prob_best))
@@ -78,20 +77,16 @@ def _judge(fit: Fit, prob_best: Floats, level: float) -> tuple[str | None, list[
     return fit.report.names[leader] if clear else None, checks
 
 
-def _rough_quantiles(rates: Mixture, probabilities: list[float]) -> Floats:
-    """One Beta for each ad is near enough to set the ends of a curve, and far quicker."""
-    a, b = matched_shapes(*rates.moments())
-    return Mixture(np.ones(1), a[None], b[None]).quantiles(np.array(probabilities))
-
-
 def _densities(fit: Fit, leading: Ints) -> tuple[Density, dict[str, Density]]:
     """Return the prior's curve, and those of the leading ads."""
     top = leading[fit.possible[leading]]
     rates, prior = fit.rates.take((fit.possible.cumsum() - 1)[top]), fit.prior.mixture
-    spans = _rough_quantiles(rates, [0.0002, 0.002, 0.998, 0.9998])
+    # One Beta for each ad is near enough to set the ends of a curve, and far quicker.
+    spans = _betas(*rates.moments()).quantiles(np.array([0.0002, 0.002, 0.998, 0.9998]))
     low, high = spans[:, 1].min(), spans[:, 2].max()
     if fit.prior.source != "jeffreys":  # show the prior's bulk too, unless it dwarfs the ads
-        typical, reach = _rough_quantiles(prior, [0.1, 0.9])[0], 2 * (high - low)
+        typical = _betas(*prior.moments()).quantiles(np.array([0.1, 0.9]))[0]
+        reach = 2 * (high - low)
         low, high = max(min(low, typical[0]), low - reach), min(max(high, typical[1]), high + reach)
     # A density can be infinite at 0 or 1, so the curves stop just short.
     margin = max((high - low) / 200, 1e-15)

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from clicklift.ads.ctr.findings import Ad, RateFindings
-from clicklift.ads.ctr.listing import by_proof, contenders
+from clicklift.ads.ctr.findings import Ad, RateFindings, by_proof, contenders
 from clicklift.ads.wording import fading_sentence
 from clicklift.parse.headers import counted
 from clicklift.render.units import Unit, show

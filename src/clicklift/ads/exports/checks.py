@@ -6,9 +6,17 @@ from clicklift.ads.exports.columns import Columns, other_click_columns
 from clicklift.ads.exports.grid import Grid
 from clicklift.ads.exports.money import Spend
 from clicklift.ads.exports.naming import NO_NAME, Naming
-from clicklift.ads.exports.totals import TotalRows
+from clicklift.ads.exports.totals.by_label import TotalRows
 from clicklift.data.checks import Check
 from clicklift.parse.headers import counted, listed, quoted
+
+_TOTALS = (
+    "Kept as an ad: {}, though its figures are the sum of other rows. If it is a total, delete its "
+    "row.",
+    "Kept as an ad: {}. It is filled in like one, and is not the sum of other rows. If it is a "
+    "total, delete its row.",
+    "Left out as a total: {}. Its figures are the sum of other rows. If it is an ad, rename it.",
+)
 
 
 def summary(grid: Grid, columns: Columns, naming: Naming, totals: TotalRows, spend: Spend) -> Check:
@@ -30,24 +38,9 @@ def summary(grid: Grid, columns: Columns, naming: Naming, totals: TotalRows, spe
 
 
 def doubts(naming: Naming, totals: TotalRows) -> Iterator[Check]:
-    if totals.doubted:
-        message = (
-            f"Kept as an ad: {listed(totals.doubted)}, though its figures are the sum of other "
-            "rows. If it is a total, delete its row."
-        )
-        yield Check("total_rows", "warn", message)
-    if totals.kept:
-        message = (
-            f"Kept as an ad: {listed(totals.kept)}. It is filled in like one, and is not the "
-            "sum of other rows. If it is a total, delete its row."
-        )
-        yield Check("total_rows", "warn", message)
-    if totals.dropped:
-        message = (
-            f"Left out as a total: {listed(totals.dropped)}. Its figures are the sum of other "
-            "rows. If it is an ad, rename it."
-        )
-        yield Check("total_rows", "warn", message)
+    for labels, message in zip((totals.doubted, totals.kept, totals.dropped), _TOTALS, strict=True):
+        if labels:
+            yield Check("total_rows", "warn", message.format(listed(labels)))
     if naming.repeated:
         name = quoted(naming.repeated)
         message = f"Each row is taken as an ad, though names repeat. --by {name} adds them up."

@@ -12,15 +12,15 @@ from clicklift.ads.exports.columns import Chosen, Columns, find_columns
 from clicklift.ads.exports.conversions import read_conversions
 from clicklift.ads.exports.figures import find_mark, read_amounts, read_counts, unknowns
 from clicklift.ads.exports.grid import Grid, read_grid
-from clicklift.ads.exports.labels import other_levels
 from clicklift.ads.exports.merging import added, refuse_overlap
 from clicklift.ads.exports.money import Spend, read_spend
 from clicklift.ads.exports.naming import Naming, labels_of, name_ads
-from clicklift.ads.exports.pivots import fill_outline, with_sums
 from clicklift.ads.exports.repeats import find_copies
 from clicklift.ads.exports.report import AdReport, Dated, kinds_by_ad
 from clicklift.ads.exports.splits import credit, find_split
-from clicklift.ads.exports.totals import Judge, TotalRows, labelled_totals
+from clicklift.ads.exports.totals.by_figures import fill_outline, with_sums
+from clicklift.ads.exports.totals.by_label import Judge, TotalRows, labelled_totals
+from clicklift.ads.exports.totals.labels import other_levels
 from clicklift.ads.options import ReportOptions
 from clicklift.data.arrays import Floats, Ints
 from clicklift.data.checks import Check
@@ -122,13 +122,13 @@ def _gauges(
     if len(columns.counts) == 2:
         return counts
     found = read_conversions(grid, columns, chosen, mark, Spend())
-    if columns.spend is None or found.counts is None:
-        if columns.spend is not None:
-            raise InputError(found.problem)
+    if columns.spend is None:
         raise InputError(
             f"{grid.source} has no spend column. Export the report with its spend, or name the "
             f"column with --spend. Its columns are {listed(grid.header)}."
         )
+    if found.counts is None:
+        raise InputError(found.problem)
     sizes = counts[1]
     if columns.impressions is None:
         sizes = (100 * read_amounts(grid, columns.spend, mark)).round()
@@ -179,11 +179,7 @@ def _read(
 
     checks = [summary(grid, columns, naming, totals, spend), *doubts(naming, totals)]
     spend_problem = spend.problem and f"Spend is left out: {spend.problem}"
-    others = [
-        ("currency", spend_problem),
-        ("repeated_rows", copied),
-        ("repeated_rows", split.message),
-    ]
+    others = [("currency", spend_problem), *(("repeated_rows", x) for x in (copied, split.message))]
     others += [("blank_cells", f"A missing figure is taken as zero: {place}.") for place in blanks]
     report = AdReport(
         names=naming.names,

@@ -12,7 +12,7 @@ from clicklift.ads.exports.grid import Grid, is_text, numbered
 from clicklift.ads.exports.headings import heading
 from clicklift.ads.exports.naming import tidy_names
 from clicklift.ads.exports.report import TELLING
-from clicklift.ads.exports.sums import BEYOND_CHANCE, digits_of
+from clicklift.ads.exports.totals.sums import BEYOND_CHANCE, digits_of
 from clicklift.data.arrays import Bools, Floats, Ints
 from clicklift.parse.headers import counted, quoted
 

@@ -102,6 +102,11 @@ class AdReport:
             return None
         return " to ".join(day_names(np.array([self.dated.day.min(), self.dated.day.max()])))
 
+    @property
+    def date_checks(self) -> list[Check]:
+        message = f"{self.date_problem} So stopped and fading ads cannot be told."
+        return [Check("dates", "warn", message)] if self.date_problem else []
+
     def some_names(self, chosen: Bools, *, counts: bool = False) -> str:
         """Name the first few of the chosen ads in a message."""
         names = [

@@ -15,7 +15,7 @@ from clicklift.ads.exports.grid import Grid, numbered
 from clicklift.ads.exports.headings import positions
 from clicklift.ads.exports.repeats import breakdowns_of, joined, keys_by, shared
 from clicklift.ads.exports.report import REVISED, TELLING
-from clicklift.ads.exports.sums import BEYOND_CHANCE, digits_of
+from clicklift.ads.exports.totals.sums import BEYOND_CHANCE, digits_of
 from clicklift.ads.exports.vocabulary import CLICK_TYPE, CONVERSION_TYPE
 from clicklift.data.arrays import Bools, Floats, Ints
 from clicklift.errors import InputError

@@ -96,7 +96,7 @@ def forecast(
     >>> cl.forecast("20/20000", next_impressions=1000).total.clicks
     Estimate(median=1.0, low=0.0, high=3.0)
     """
-    from clicklift.ads.models.priors import stated_prior
+    from clicklift.ads.models.click_rates import stated_prior
 
     check_keywords(options, ForecastOptions)
     stated = stated_prior(options)

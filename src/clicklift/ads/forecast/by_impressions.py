@@ -1,21 +1,23 @@
-"""From the fitted rates and an order to the figures of a forecast."""
+"""From an order of impressions to its clicks, their price, and the rest of a forecast."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from clicklift.ads.forecast.findings import AdForecast, ForecastFindings, ForecastTotal
+from clicklift.ads.forecast.findings import AdForecast, ForecastFindings, ForecastTotal, PriceSource
 from clicklift.ads.forecast.outcomes import (
     Outcomes,
     conversions_of,
     density,
     drift_check,
+    given_prices,
     require_dates,
 )
 from clicklift.ads.forecast.plan import Order
-from clicklift.ads.forecast.prices import Prices, prices_for
-from clicklift.ads.items import Items, spread_over
 from clicklift.ads.models.click_rates import Fit, rows_by_date
 from clicklift.ads.models.conversions import Account, require_small
 from clicklift.ads.options import CountingOptions
+from clicklift.ads.result import Items, spread_over
 from clicklift.data.arrays import Bools, Floats
 from clicklift.data.checks import Check
 from clicklift.data.estimates import Estimate
@@ -23,9 +25,56 @@ from clicklift.errors import InputError
 from clicklift.stats.quantiles import interval, interval_probabilities
 from clicklift.stats.rates.belief import Belief
 from clicklift.stats.rates.drift import Outlook
-from clicklift.stats.rates.history import History, rate_outlook
+from clicklift.stats.rates.history import History, pays_per_impression, price_outlook, rate_outlook
 from clicklift.stats.rates.predictive import click_quantiles, money_intervals
 from clicklift.stats.rates.totals import Basket, draw_totals, for_total
+
+
+class Prices(NamedTuple):
+    """Each ad's price of one click or one impression."""
+
+    source: PriceSource
+    typical: Floats
+    logs: Outlook
+
+    @property
+    def per_click(self) -> bool:
+        return self.source.endswith("cpc")
+
+    @classmethod
+    def fixed(cls, source: PriceSource, prices: Floats) -> "Prices":
+        logs = Belief.certain(np.log(np.maximum(prices, 1e-300)))
+        return cls(source, prices, Outlook(logs, Belief.certain(np.zeros(1))))
+
+
+def _report_averages(fit: Fit, spend: Floats) -> Prices:
+    """An ad with no clicks has no cost per click of its own, and gets the report's."""
+    clicks = fit.report.clicks[fit.possible]
+    if not clicks.any():
+        shown = max(fit.report.impressions[fit.possible].sum(), 1)
+        return Prices.fixed("report_cpm", np.full(len(spend), spend.sum() / shown))
+    own = spend / np.maximum(clicks, 1)
+    return Prices.fixed("report_cpc", np.where(clicks > 0, own, spend.sum() / clicks.sum()))
+
+
+def prices_for(
+    fit: Fit, order: Order, history: History | None, expected_clicks: Floats, days: int
+) -> Prices | None:
+    """Return the price that was given, or else the report's own. None if there is neither."""
+    if order.cpc is not None:
+        return Prices.fixed("cpc", order.cpc)
+    if order.cpm is not None:
+        return Prices.fixed("cpm", order.cpm / 1000)
+    if fit.report.spend is None or not fit.report.spend[fit.possible].any():
+        return None
+    if history is not None:
+        source: PriceSource = "report_cpc"
+        units, coming = history.clicks, expected_clicks
+        if pays_per_impression(history):
+            source, units, coming = "report_cpm", history.impressions, order.impressions
+        if logs := price_outlook(history, units, coming, days):
+            return Prices(source, np.exp(logs.own.mean + logs.shared.mean), logs)
+    return _report_averages(fit, fit.report.spend[fit.possible])
 
 
 def _per_ad(clicks: Floats, order: Order, prices: Prices | None, level: float) -> dict[str, Floats]:
@@ -146,7 +195,6 @@ def predict(
     figures |= outcomes.ads
     total = total._replace(**outcomes.total)  # type: ignore[arg-type]
     draws |= outcomes.draws(len(clicked), seed)
-    given = {"cpc": asked.cpc, "cpm": asked.cpm, "value_per_click": asked.value_per_click}
     findings = ForecastFindings(
         level=level,
         seed=seed,
@@ -159,11 +207,7 @@ def predict(
         total=total,
         checks=(*checks, *outcomes.checks),
         ads=Items(AdForecast, columns | {"clicks": None, "cost": None} | figures | states),
-        prices={
-            key: None if np.ptp(values) else float(values[0])
-            for key, values in given.items()
-            if values is not None
-        },
+        prices=given_prices(cpc=asked.cpc, cpm=asked.cpm, value_per_click=asked.value_per_click),
         period=fit.report.period,
         densities={key: density(draws[key]) for key in total.charted(source)},
     )

@@ -9,12 +9,13 @@ from clicklift.ads.forecast.outcomes import (
     conversions_of,
     density,
     drift_check,
+    given_prices,
     require_dates,
 )
 from clicklift.ads.forecast.plan import Spending
-from clicklift.ads.items import Items
 from clicklift.ads.models.conversions import Account
 from clicklift.ads.options import CountingOptions
+from clicklift.ads.result import Items
 from clicklift.data.arrays import Bools, Floats
 from clicklift.data.checks import Check
 from clicklift.errors import InputError
@@ -158,9 +159,7 @@ def predict_from_spend(
         total=total,
         checks=checks,
         ads=Items(AdForecast, columns),
-        prices={}
-        if values is None
-        else {"value_per_click": None if np.ptp(values) else float(values[0])},
+        prices=given_prices(value_per_click=values),
         densities={key: density(draws[key]) for key in total.charted(None)},
         period=report.period,
         spend_source=given,  # type: ignore[arg-type]

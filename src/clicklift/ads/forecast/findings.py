@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from clicklift.ads.items import Items
-from clicklift.ads.result import Density, Prior, PriorSource
+from clicklift.ads.result import Density, Items, Prior, PriorSource
 from clicklift.data.checks import Check
 from clicklift.data.estimates import Estimate
 

@@ -120,3 +120,9 @@ def density(draws: Floats) -> Density:
 def require_dates(report: AdReport) -> None:
     if report.date_problem:
         raise InputError(f"{report.date_problem} A forecast needs the dates to learn drift.")
+
+
+def given_prices(**prices: Floats | None) -> dict[str, float | None]:
+    """Keep those that were given, as None where they differ by ad."""
+    given = {key: one for key, one in prices.items() if one is not None}
+    return {key: None if np.ptp(one) else float(one[0]) for key, one in given.items()}

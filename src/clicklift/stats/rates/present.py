@@ -108,13 +108,9 @@ def _fall(daily: Daily, noise: float) -> Floats:
     """Return the slope of a line through each ad's rates, relative to their mean."""
     expected = daily.expected
     weights = 1 / (1 + noise * expected)
-    middle = daily.by_ad(weights * expected * daily.age) / (
-        daily.by_ad(weights * expected) + 1e-300
-    )
-    ages = daily.age - middle[daily.ad]
-    slope = daily.by_ad(weights * daily.events * ages) / (
-        daily.by_ad(weights * expected * ages**2) + 1e-300
-    )
+    base = weights * expected
+    ages = daily.age - (daily.by_ad(base * daily.age) / (daily.by_ad(base) + 1e-300))[daily.ad]
+    slope = daily.by_ad(weights * daily.events * ages) / (daily.by_ad(base * ages**2) + 1e-300)
     return np.maximum(slope, 0)
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from clicklift.ads.exports.columns import Columns
 from clicklift.ads.exports.grid import Grid, is_text
-from clicklift.ads.exports.labels import Label, hinted, kind_of
+from clicklift.ads.exports.totals.labels import Label, hinted, kind_of
 from clicklift.data.arrays import Bools, Floats, Ints
 from clicklift.parse.words import NO_AD, is_null
 

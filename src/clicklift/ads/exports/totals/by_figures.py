@@ -11,8 +11,9 @@ from clicklift.ads.exports.columns import Columns
 from clicklift.ads.exports.figures import read_amounts
 from clicklift.ads.exports.grid import Grid
 from clicklift.ads.exports.headings import positions
-from clicklift.ads.exports.labels import ALL, coarser_levels, kind_of, names_everything
-from clicklift.ads.exports.sums import (
+from clicklift.ads.exports.totals.by_label import Judge, TotalRows
+from clicklift.ads.exports.totals.labels import ALL, coarser_levels, kind_of, names_everything
+from clicklift.ads.exports.totals.sums import (
     BEYOND_CHANCE,
     DEEPEST,
     Sums,
@@ -20,7 +21,6 @@ from clicklift.ads.exports.sums import (
     nested_sums,
     repeats_the_rest,
 )
-from clicklift.ads.exports.totals import Judge, TotalRows
 from clicklift.data.arrays import Bools
 from clicklift.errors import InputError
 
