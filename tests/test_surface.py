@@ -108,3 +108,16 @@ def test_the_reference_has_every_public_name():
 def test_help_has_the_usual_flags_first(name, in_order, command):
     listed = re.findall(r"^│ (--[a-z-]+)", command(name, "--help").out, re.MULTILINE)
     assert [flag for flag in listed if flag in in_order.split()] == in_order.split()
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("geo analyze x.csv --start 2026-03-02 --end=2026-03-20", "--last-day"),
+        ("plan --share 0.3", "--treatment-share"),
+        ("plan --powr 0.3", "--power"),
+        ("analyze x.csv --spend cost", "--spend-column"),
+    ],
+)
+def test_another_commands_flag_leads_to_this_ones(typed, meant, command):
+    assert meant in command(*typed.split()).err

@@ -111,7 +111,10 @@ def _data(tables: tuple[str, ...], typed: Typed, options: dict[str, Any]) -> Sou
 
 def _spend(typed: tuple[str, ...]) -> float | dict[str, float] | None:
     if len(typed) < 2 and "=" not in "".join(typed):
-        return parse_number(typed[0], "--spend") if typed else None
+        try:
+            return parse_number(typed[0], "--spend") if typed else None
+        except InputError as error:
+            raise InputError(f"{error} To name a column, give --spend-column.") from None
     by_arm = {arm: amount for arm, _, amount in (one.rpartition("=") for one in typed)}
     if "" in by_arm or len(by_arm) < len(typed):
         raise InputError("Give --spend once for the whole campaign, or as ARM=X once for each arm.")

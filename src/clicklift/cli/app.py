@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from cyclopts import App, CycloptsError, Group, Parameter, Token, convert
+from cyclopts import App, CycloptsError, Group, Parameter, Token, UnknownOptionError, convert
 
 from clicklift.data.options import parse_number, parse_whole
 from clicklift.errors import ClickliftError, without_passwords
@@ -47,6 +47,15 @@ _COMMANDS = {
         "validate": "Repeat the paper's validation study (its Figure 2).",
     },
 }
+# Flags that play one part in different commands. The nearest spelling would mislead.
+_COUNTERPARTS = (
+    ("--treatment-share", "--share"),
+    ("--end", "--last-day"),
+    ("--days", "--weeks", "--planned-days"),
+    ("--date", "--entry-day", "--timestamp"),
+    ("--converted", "--outcome", "--conversions"),
+    ("--revenue", "--outcome", "--conversion-value"),
+)
 
 
 def _as_typed(kind: Any, tokens: Sequence[Token]) -> Any:
@@ -88,6 +97,13 @@ def _app(chosen: Sequence[str]) -> App:
     return app
 
 
+def _with_counterpart(error: UnknownOptionError) -> str:
+    typed = (error.token.keyword or error.token.value).partition("=")[0]
+    known = {name for argument in error.argument_collection for name in argument.names}
+    meant = [flag for flags in _COUNTERPARTS if typed in flags for flag in flags if flag in known]
+    return f"Unknown option: {typed}. Did you mean {meant[0]}?" if meant else str(error)
+
+
 def _complain(message: object) -> None:
     # A message may quote a file's text, which must not steer the terminal.
     lines = without_passwords(str(message)).split("\n")
@@ -101,6 +117,8 @@ def run(arguments: Sequence[str]) -> int:
         return int(
             app(_with_negative_percentages(arguments), exit_on_error=False, print_error=False) or 0
         )
+    except UnknownOptionError as error:
+        _complain(_with_counterpart(error))
     except (ClickliftError, CycloptsError, OSError) as error:
         _complain(error)
     except MemoryError:
