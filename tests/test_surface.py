@@ -116,7 +116,7 @@ def test_help_has_the_usual_flags_first(name, in_order, command):
         ("geo analyze x.csv --start 2026-03-02 --end=2026-03-20", "--last-day"),
         ("plan --share 0.3", "--treatment-share"),
         ("plan --powr 0.3", "--power"),
-        ("analyze x.csv --spend cost", "--spend-column"),
+        ("analyze --example campaign-1 --spend cost", "--spend-column"),
     ],
 )
 def test_another_commands_flag_leads_to_this_ones(typed, meant, command):
