@@ -333,3 +333,19 @@ def test_uuids_of_their_own_type_count_as_their_text_does(tmp_path, native):
     found, as_text = counts(native), counts([])
     assert (counts_csv(found), found.audit.lines) == (counts_csv(as_text), as_text.audit.lines)
     assert (found.totals.users, found.audit.total("impressions_no_id")) == (384, 36)
+
+
+def test_many_events_of_other_kinds_are_counted_with_no_arm(read, monkeypatch):
+    kinds = [
+        "t,2026-03-03T10:00Z,purchase",
+        *(f"c,2026-03-03T10:0{n}Z,page_view" for n in range(9)),
+    ]
+    logs = {"conversions": "\n".join(["user_id,timestamp,event", *kinds]), "event": "purchase"}
+    few = read(**logs)
+    monkeypatch.setattr("clicklift.reduce.logs.log.HEAD_ROWS", 5)
+    many = read(**logs)
+    assert (counts_csv(many), many.audit.unused_columns) == (counts_csv(few), ())
+    for counts, sums in ((few, (9, 0, 0)), (many, (0, 0, 9))):
+        [line] = [line for line in counts.audit.lines if line.rule == "conversions_dropped"]
+        assert (line.control, line.treatment, line.no_arm) == sums
+        assert counts.audit.total("conversions_read") == 10

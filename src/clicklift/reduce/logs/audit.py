@@ -81,14 +81,17 @@ def _event_lines(results: Results, log: Log) -> Iterator[AuditLine]:
 
     rest = results.other_metrics
     others = _by_arm(rest, rest["log"] == LOGS.index(name))
-    read = (a + b for a, b in zip(_by_arm(events, own), others, strict=True))
+    aside = 0, 0, sum(rows for _, rows in log.set_aside)
+    read = map(sum, zip(_by_arm(events, own), others, aside, strict=True))
     yield AuditLine(f"{name}_read", f"{name.capitalize()} read", "events", *read)
     yield AuditLine(f"{name}_dropped", "Events of the other metrics", "events", *others)
+    dropped = [(condition, (0, 0, rows)) for condition, rows in log.set_aside]
     for number, condition in enumerate(log.conditions, 1):
-        dropped = line(f"{name}_dropped", "", fates == Fate.DROPPED + number)
+        dropped.append((condition, _by_arm(events, own & (fates == Fate.DROPPED + number))))
+    for condition, sums in dropped:
         # The condition words its own line, since its values may be people.
-        worded = condition.line("events", dropped.control, dropped.treatment, dropped.no_arm)
-        yield dropped._replace(description=f"{dropped.description}l{worded.description[1:]}")
+        words = condition.line("events", *sums).description
+        yield AuditLine(f"{name}_dropped", f"{name.capitalize()} l{words[1:]}", "events", *sums)
     for fate, description in _EVENT_FATES.items():
         yield line(f"{name}_{fate.name.lower()}", description, fates == fate)
     if name in LOGS[CLICK:]:

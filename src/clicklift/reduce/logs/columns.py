@@ -162,6 +162,9 @@ def open_logs(engine: Engine, sources: Mapping[str, Any], names: LogOptions) -> 
         wanted = dict.fromkeys([*chosen_kinds(names), "conversions"])
         events = parsed_once(events) if _is_long_text(events) else events
         taken, kind = split_events(events, [log for log in wanted if log not in tables], names)
+    # Each further column of the conversions may be surveyed whole.
+    if (orders := tables.get("conversions")) and len(orders.columns) > 2 and _is_long_text(orders):
+        tables["conversions"] = parsed_once(orders)
     tables = {name: table for name in LOGS if (table := (tables | taken).get(name))}
     entry = next(iter(tables))
     for flag, chosen in (

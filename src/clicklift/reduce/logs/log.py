@@ -7,7 +7,7 @@ from typing import Self
 from clicklift.engines.columns import Column
 from clicklift.reduce.filters import Condition, kept_rows
 from clicklift.reduce.samples import Sample
-from clicklift.sources.tables import Table
+from clicklift.sources.tables import HEAD_ROWS, Table
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +25,7 @@ class Log:
     covariate: Column | None = None
     cost: Column | None = None
     conditions: Sequence[Condition] = ()
+    set_aside: Sequence[tuple[Condition, int]] = ()  # and how many rows each took from `table`
     others_used: Sequence[Column] = ()
     ignored: Sequence[Column] = ()
     no_attributes: str | None = None  # SQL for whether a row's user lacks them
@@ -44,7 +45,26 @@ class Log:
     @property
     def unused(self) -> list[Column]:
         named = [condition.column for condition in self.conditions]
+        named += [condition.column for condition, _ in self.set_aside]
         return [column for column in self.free if column not in named]
 
     def using(self, *columns: Column | None) -> Self:
         return replace(self, others_used=[*self.others_used, *filter(None, columns)])
+
+    def without_other_kinds(self) -> Self:
+        """Set aside the events of kinds that were not chosen, if they are many.
+
+        They are then only counted. To count them by arm would take most of the time.
+        """
+        log, engine = self, self.table.engine
+        for test in self.conditions:
+            if test.rule.endswith("other_event") and not engine.remote:
+                counting = f"SELECT count(*) AS n FROM {log.table.sql} WHERE NOT {test.sql}"
+                if (rows := engine.rows(counting)[0][0]) > HEAD_ROWS:
+                    log = replace(
+                        log,
+                        table=kept_rows(log.table, [test]),
+                        conditions=[other for other in log.conditions if other != test],
+                        set_aside=[*log.set_aside, (test, rows)],
+                    )
+        return log

@@ -45,6 +45,7 @@ def plan_orders(log: Log, options: LogOptions) -> Orders:
     keys = Keys(log.order_id, log.id, log.time)
     log = replace(log, conditions=[*first_rows(log.table, log.value), *log.conditions])
     log, kinds = with_metrics(log, options)
+    log = log.without_other_kinds()
     if "cancellation" in kinds and log.order_id is None:
         raise InputError(
             f"{log.table.name} has events that cancel an order, and no column that says which. "
