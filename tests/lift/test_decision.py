@@ -119,6 +119,25 @@ def test_arms_that_differed_before_the_test_decide_nothing():
     assert cl.analyze(users.drop(columns="pre_revenue")).decision.action == "keep"
 
 
+def test_a_gain_must_clear_zero_by_two_thirds_of_a_converter():
+    least = cl.analyze(GAIN).campaign.incremental_converters.low
+    for room, action in (0.6, "undecided"), (0.7, "keep"):
+        assert cl.analyze(GAIN, spend=least - room, value=1, margin=1).decision.action == action
+
+
+def test_an_arm_that_does_harm_is_stopped_without_a_cost():
+    data = table(*(group(*arm, 10**5) for arm in (("control", 1000), ("a", 700), ("b", 1300))))
+    arms = cl.analyze(data, control_arm="control").arms
+    assert [arm.decision.action for arm in arms] == ["stop", "keep"]
+
+
+def test_three_huge_orders_clear_zero_but_can_only_fail_to_save_a_campaign():
+    usual, lucky = {50: 1000}, {50: 1000, 10**5: 3}
+    for data in shop(usual, lucky), shop(lucky, usual):
+        assert "rests on one customer" in cl.analyze(data, spend=10, margin=1).decision.reason
+    assert cl.analyze(shop(usual, lucky), spend=10**6, margin=1).decision.action == "stop"
+
+
 def test_a_few_huge_orders_decide_nothing():
     result = cl.analyze(shop({50: 1000}, {50: 1000, 10**5: 1}), spend=10, margin=1)
     assert result.decision.action == "undecided"

@@ -102,3 +102,15 @@ def test_the_first_metric_decides_and_the_others_share_one_error_rate():
 def test_a_metric_that_never_occurs_is_refused():
     with pytest.raises(cl.InputError, match="'never'"):
         cl.analyze(funnel(), converted=["bought", "never"])
+
+
+@pytest.mark.parametrize(("errors", "named"), [(2.75, False), (2.85, True)])
+def test_baskets_are_a_third_try_with_a_twentieth_of_the_error_rate(errors, named):
+    """The normal limit for a two-sided 0.5% is 2.81."""
+    orders = np.repeat([0, 40, 60], [3600, 200, 200])
+    more = (orders > 0) * errors * 10 * np.sqrt(2 / 400)
+    users = {
+        "arm": np.repeat(["control", "treatment"], 4000),
+        "revenue": np.r_[orders, orders + more],
+    }
+    assert bool(cl.analyze(pd.DataFrame(users)).revenue.per_converter_change) == named

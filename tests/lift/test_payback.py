@@ -196,3 +196,21 @@ def test_choosing_among_equals_earns_nothing():
         ours.append(found.policy.profit.median)
         winners.append(sum(max(one.money.profit.median, 0) for one in found.segments))
     assert abs(np.mean(ours)) < 3 * np.std(ours) / np.sqrt(20) < np.mean(winners) / 3
+
+
+def test_a_control_with_no_converter_still_widens_the_policys_interval():
+    data = table(
+        group("control", 0, 5000, segment="new"),
+        group("treatment", 200, 5000, segment="new"),
+        *(group(arm, 50, 5000, segment="old") for arm in ("control", "treatment")),
+    )
+    policy = cl.analyze(data, by="segment", cost_per_user=0.01, value=1, margin=1).policy
+    # The control is taken to expect 50: half way from its own none to the segment's 100.
+    assert policy.profit.high - policy.profit.median == pytest.approx(1.645 * 250**0.5, rel=0.03)
+
+
+def test_luck_lowers_the_policys_interval_far_more_than_it_widens_it():
+    data = experiment(np.random.default_rng(1), np.full((40, 2), 5000), [0.01, 0.013])
+    found = analyzed(data, 0, 0.003 * VALUE)
+    own = sum(by_name(found.segments)[one.segment].money.profit.median for one in found.policy.keep)
+    assert found.policy.profit.low < 0 < found.policy.profit.high < own

@@ -84,3 +84,8 @@ def test_with_a_lift_the_result_only_lends_its_rate_and_split():
 def test_what_no_plan_can_rest_on_is_refused(options, words):
     with pytest.raises(cl.InputError, match=words):
         cl.plan(**options)
+
+
+def test_the_other_sizes_settle_it_with_the_chances_that_they_were_made_for():
+    others = cl.plan(from_result=cl.analyze(cl.example("campaign-2"))).settlement.others
+    assert [size.chance for size in others] == pytest.approx([0.5, 0.65, 0.8, 0.9], abs=0.01)

@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
+from scipy import stats
 
-from clicklift.stats.amounts import Amounts, per_user_draws
+from clicklift.stats.amounts import Amounts, per_user_draws, rests_on_one_user, value_change
 from clicklift.stats.points import Points
 from clicklift.stats.quantiles import interval
 
@@ -55,3 +56,27 @@ def test_odd_totals_match_the_normal_interval(control, treatment):
     sd = sum(one[3] / one[0] ** 2 for one in (control, treatment)) ** 0.5
     found = interval(extra_per_user(*arms, Points(4096, 0)), 0.9)[0]
     assert found == pytest.approx(mean + sd * np.array([0, -1.645, 1.645]), abs=0.05 * sd)
+
+
+def arm_of(totals):
+    sums = 10_000, len(totals), np.sum(totals), np.sum(np.square(totals))
+    return Amounts(*np.array(sums, float)[:, None])
+
+
+def test_a_change_in_baskets_is_named_where_a_t_test_is_beyond_doubt():
+    orders = np.random.default_rng(0).gamma(4, 10, 400)
+    for more in -5, -4, 4, 5:
+        clear = abs(stats.ttest_ind(orders + more, orders).statistic) > 3.3
+        assert clear == (abs(more) == 5)
+        found = value_change(arm_of(orders), arm_of(orders + more))
+        assert found == pytest.approx(clear * more / orders.mean())
+
+
+def test_rounding_in_one_high_price_is_no_change_in_baskets():
+    assert value_change(arm_of([2.0**20] * 64), arm_of([2.0**20 + 2**-6] * 64)) == 0
+
+
+def test_a_sum_that_refunds_cancel_is_not_blamed_on_one_user():
+    usual = arm_of([50] * 100)
+    assert rests_on_one_user(usual, arm_of([50] * 100 + [20_000]))
+    assert not rests_on_one_user(usual, arm_of([500, -495] * 100))

@@ -52,3 +52,13 @@ def test_power_agrees_with_simulation():
     z = boundaries(DAYS, SHAPES["even"], 0.9)
     found = (scores(SHAPES["even"], 2.5) > z).any(axis=1).mean()
     assert found == within_chance(chance_of_crossing(z, SHAPES["even"], 2.5))
+
+
+def test_a_year_of_looks_keeps_its_error_rate():
+    elapsed = np.arange(1, 401) / 400
+    z, rng = boundaries(elapsed, elapsed, 0.9), np.random.default_rng(5)
+    score, crossed = np.zeros(60_000), np.zeros(60_000, bool)
+    for day, limit in enumerate(z, 1):
+        score += rng.standard_normal(60_000, np.float32)
+        crossed |= np.abs(score) > limit * day**0.5
+    assert crossed.mean() == pytest.approx(0.1, abs=0.003)

@@ -7,7 +7,7 @@ from scipy import stats
 from clicklift.stats.regions import design
 from clicklift.stats.regions.contrast import contrasts, ranked_limits
 from clicklift.stats.regions.effect import effect, t_multiple
-from clicklift.stats.regions.forecast import Backtest, Model
+from clicklift.stats.regions.forecast import Backtest, Model, _covariance
 
 REGIONS, HISTORY, TEST = 24, 40, 4
 
@@ -100,3 +100,17 @@ def test_a_plan_has_its_power_on_later_periods():
 @pytest.mark.parametrize("level", [0.5, 0.9, 0.999])
 def test_students_limit_is_scipys(freedom, level):
     assert t_multiple(freedom, level) == pytest.approx(stats.t.ppf((1 + level) / 2, freedom), 1e-4)
+
+
+def test_regions_that_never_vary_do_not_stray():
+    treated, rng = np.arange(8) < 2, np.random.default_rng(5)
+    found = effect(np.ones((HISTORY + TEST, 8)), HISTORY, 1, treated, None, 0.9, rng)
+    assert (found.strays < 10).all()
+
+
+def test_correlations_are_halved_and_variances_pulled_toward_their_line():
+    true = np.array([[1, 1.6, 0], [1.6, 4, 0], [0, 0, 1]])  # the line is flat, at 4 ** (1 / 3)
+    rows = np.random.default_rng(6).multivariate_normal([0, 0, 0], true, (2, 20_000))
+    found = _covariance(rows[0], 5 * rows[1], np.arange(3.0))
+    assert found.diagonal() == pytest.approx(true.diagonal() ** 0.7 * 4**0.1, rel=0.02)
+    assert found[0, 1] / np.sqrt(found[0, 0] * found[1, 1]) == pytest.approx(0.4, abs=0.01)

@@ -6,7 +6,7 @@ import pytest
 from clicklift.stats.campaign import contrast
 from clicklift.stats.experiments import Rate
 from clicklift.stats.points import Points
-from clicklift.stats.strata import on_the_treated, same_split_p_value, weighted
+from clicklift.stats.strata import extra_events, on_the_treated, same_split_p_value, weighted
 
 RUNS = 2000
 
@@ -56,3 +56,16 @@ def test_small_segments_are_tested_too(share):
     assert np.mean(np.less(p_values, 0.01)) < 0.01 + 3 * (0.01 / 500) ** 0.5
     treated = rng.binomial(users, np.tile([[share], [share - 0.3]], (250, 1)))
     assert same_split_p_value(users - treated, treated) < 0.001
+
+
+def test_the_extra_events_have_the_normal_interval_of_two_counts():
+    control, treated = (Rate(np.array([[x, x]]), np.full((1, 2), 1e6)) for x in (150.0, 300.0))
+    assert extra_events(control, treated, 0.9)[0] == pytest.approx([300, 250.65, 349.35], abs=0.01)
+
+
+def test_one_thin_stratum_does_not_drown_the_others():
+    """Mantel and Haenszel's weights measure a steady lift best."""
+    n0, n1 = np.array([[1e6, 1e4]]), np.array([[1e6, 1e7]])
+    weight = n1 * on_the_treated(Rate(n0 / 10, n0), Rate(n1 / 10, n1)).treatment
+    variance = 1 / n0 + 1 / n1
+    assert weight.sum() ** 2 / (weight**2 * variance).sum() > 0.9 * (1 / variance).sum()

@@ -26,7 +26,7 @@ TO_SETTLE: dict[Doubt | None, str] = {
     "unlike": "Ask your analyst why the groups differed.",
     "value_change": "Analyze again with the data's own order values.",
     "unfinished": "Set a window for conversions, and decide once users have finished it.",
-    "unplaced": "Add the impressions log, or analyze again without a window.",
+    "unplaced": "Add the impressions log, or analyze again with an end date in place of a window.",
 }
 _BUT: dict[Doubt | None, str] = {
     "may_be_a_count": "that takes the figures for money, and they may be a count",

@@ -52,11 +52,16 @@ def boundaries(elapsed: Floats, information: Floats, level: float) -> Floats:
     allowed = (1 - level) * np.minimum(elapsed, 1) ** _POWER
     places, chances, found = np.zeros(1), np.ones(1), []
     for may_spend, (sd, step) in zip(np.diff(allowed, prepend=0), _steps(information), strict=True):
-        # The chance of first crossing at z falls smoothly in its own normal score.
-        tried = np.linspace(-ndtri(max(may_spend, 1e-15) / 2), -ndtri((1 - level) / 2), 24)
-        crossing = ndtr((places - tried[:, None] * sd) / np.sqrt(step)) @ chances
         wanted = ndtri(max(may_spend, 1e-15) / 2)
-        found.append(min(float(np.interp(wanted, ndtri(crossing + 1e-300), tried)), _FARTHEST))
+        tried = np.linspace(-wanted, -ndtri((1 - level) / 2), 12)
+        # The chance of first crossing at z falls smoothly in its own normal score. After many looks
+        # that bends sharply, so the search is made again around its first answer.
+        for _ in range(2):
+            crossing = ndtr((places - tried[:, None] * sd) / np.sqrt(step)) @ chances
+            z = float(np.interp(wanted, ndtri(crossing + 1e-300), tried))
+            near = z + (tried[0] - tried[1]) * np.linspace(0.5, -0.5, 12)
+            tried = np.clip(near, tried[-1], tried[0])
+        found.append(min(z, _FARTHEST))
         places, chances = _cells(found[-1] * sd, places, chances, step)
     return np.array(found)
 

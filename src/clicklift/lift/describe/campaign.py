@@ -151,7 +151,7 @@ def campaign_section(result: Figures) -> Section:
     # An older result's verdict opens its report. Doubts about a gain do not soften a stop.
     doubted = result.decision and result.decision.action != "stop" and result.has_conversions
     notes = list(conditions(result)) if doubted else []
-    if result.daily is not None:
+    if len({day.users for day in result.daily or ()}) > 1:
         notes.append("The arms are compared within entry days, in case the split changed.")
     if result.settings.sequential:
         notes.append(

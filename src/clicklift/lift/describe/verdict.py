@@ -114,7 +114,7 @@ def _money_conditions(money: Money) -> Iterator[str]:
     if money.spend_unplaced:
         yield (
             "How much of the spend fell inside the users' windows is unknown, so the return may "
-            "be higher: give --impressions, or leave out --window."
+            "be higher: give --impressions, or --end in place of --window."
         )
     if money.spend_in_windows is not None and money.spend_in_windows < 0.95:
         share = show(money.spend_in_windows, Unit.SHARE)
