@@ -131,11 +131,11 @@ def test_an_arm_that_does_harm_is_stopped_without_a_cost():
     assert [arm.decision.action for arm in arms] == ["stop", "keep"]
 
 
-def test_three_huge_orders_clear_zero_but_can_only_fail_to_save_a_campaign():
+def test_three_huge_orders_hold_back_all_but_a_loss_that_the_spend_makes_sure():
     usual, lucky = {50: 1000}, {50: 1000, 10**5: 3}
     for data in shop(usual, lucky), shop(lucky, usual):
         assert "rests on one customer" in cl.analyze(data, spend=10, margin=1).decision.reason
-    assert cl.analyze(shop(usual, lucky), spend=10**6, margin=1).decision.action == "stop"
+        assert cl.analyze(data, spend=10**6, margin=1).decision.action == "stop"
 
 
 def test_a_few_huge_orders_decide_nothing():

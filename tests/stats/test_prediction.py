@@ -17,7 +17,7 @@ def predict(x, y):
 def test_the_tilt_is_a_weighted_least_squares_slope():
     rng = np.random.default_rng(0)
     x = rng.uniform(1, 8, 3000)
-    y, band = 3 * x * rng.gamma(4, 1 / 4, 3000), np.log2(x).astype(int)
+    y, band = (20 + x**3) * rng.gamma(4, 1 / 4, 3000), np.log2(x).astype(int)
     centre, mean, spread = (
         np.array([of(values[band == b]) for b in range(3)])[band]
         for of, values in ((np.mean, x), (np.mean, y), (np.std, y))

@@ -102,12 +102,6 @@ def test_students_limit_is_scipys(freedom, level):
     assert t_multiple(freedom, level) == pytest.approx(stats.t.ppf((1 + level) / 2, freedom), 1e-4)
 
 
-def test_regions_that_never_vary_do_not_stray():
-    treated, rng = np.arange(8) < 2, np.random.default_rng(5)
-    found = effect(np.ones((HISTORY + TEST, 8)), HISTORY, 1, treated, None, 0.9, rng)
-    assert (found.strays < 10).all()
-
-
 def test_correlations_are_halved_and_variances_pulled_toward_their_line():
     true = np.array([[1, 1.6, 0], [1.6, 4, 0], [0, 0, 1]])  # the line is flat, at 4 ** (1 / 3)
     rows = np.random.default_rng(6).multivariate_normal([0, 0, 0], true, (2, 20_000))

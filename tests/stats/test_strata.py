@@ -65,7 +65,7 @@ def test_the_extra_events_have_the_normal_interval_of_two_counts():
 
 def test_one_thin_stratum_does_not_drown_the_others():
     """Mantel and Haenszel's weights measure a steady lift best."""
-    n0, n1 = np.array([[1e6, 1e4]]), np.array([[1e6, 1e7]])
+    n0, n1 = np.array([[1e6, 1e4]]), np.array([[1e6, 1e8]])
     weight = n1 * on_the_treated(Rate(n0 / 10, n0), Rate(n1 / 10, n1)).treatment
     variance = 1 / n0 + 1 / n1
     assert weight.sum() ** 2 / (weight**2 * variance).sum() > 0.9 * (1 / variance).sum()
