@@ -154,3 +154,8 @@ def test_the_backtest_of_a_drifting_account():
     assert ours < raw
     assert found["conversions"][:, 0].mean() > 0.85
     assert 0.82 < found["clicks"][:, 0].mean() < 0.98
+
+
+def test_an_amount_given_as_the_spend_points_to_the_right_flag(frame):
+    with pytest.raises(cl.InputError, match="To forecast an amount, give --next-spend"):
+        cl.forecast(frame, spend="2500")

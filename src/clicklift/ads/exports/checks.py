@@ -19,10 +19,13 @@ _TOTALS = (
 )
 
 
-def summary(grid: Grid, columns: Columns, naming: Naming, totals: TotalRows, spend: Spend) -> Check:
+def summary(
+    grid: Grid, columns: Columns, naming: Naming, totals: TotalRows, spend: Spend, conversions: str
+) -> Check:
     used = [
         grid.header[one] for one in columns.figures if one != columns.spend or not spend.problem
     ]
+    used += [conversions] * (len(columns.counts) < 2)
     message = (
         f"Read {counted(len(naming.names), 'ad')}, by {naming.rule}, from the columns "
         f"{listed(used)} of {counted(len(grid.lines), 'row')}."

@@ -11,6 +11,7 @@ from clicklift.errors import InputError
 from clicklift.parse.headers import find_column, fold, listed, only_one, quoted
 
 _BILLED = ("revenueadvcurrency", "revenueadvertisercurrency")  # DV360's name for what was paid
+_PLANS = {"--spend": "--next-spend", "--impressions": "--next-impressions"}
 _GARBLED = re.compile("[\x80-\xffŒœŠšŽžŸƒˆ˜\u2013-\u203a€™]{5}")  # another script, as Windows-1252
 
 
@@ -91,6 +92,11 @@ def _count_column(header: Sequence[str], chosen: Chosen, what: str, source: str)
 
 
 def _named(header: Sequence[str], chosen: str | None, flag: str, source: str) -> list[int]:
+    if chosen and chosen not in header and flag in _PLANS and re.fullmatch(r"[\d.,]+", chosen):
+        raise InputError(
+            f"{source} has no column {quoted(chosen)}: {flag} names a column of the report. "
+            f"To forecast an amount, give {_PLANS[flag]}."
+        )
     found = None if chosen is None else find_column(header, chosen=chosen, flag=flag, source=source)
     return [] if found is None else [found]
 

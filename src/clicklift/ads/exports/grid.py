@@ -125,7 +125,7 @@ def read_grid(rows: Rows) -> Grid:
             packed = [not is_text(cells) for cells in pieces]
         for column, cells, pack in zip_longest(held, pieces, packed):
             if not pack:
-                column += map(seen.setdefault, cells, cells)  # equal cells share their memory
+                column.extend(map(seen.setdefault, cells, cells))  # equal cells share memory
             elif (piece := "\0".join(cells)).count("\0") < len(cells):
                 column.append(piece)
             else:

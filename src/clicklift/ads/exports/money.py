@@ -42,7 +42,7 @@ def row_currencies(grid: Grid, column: int | None, names: list[int]) -> list[str
         for position, cells in enumerate(grid.columns)
         if position not in names and all(map(_CODE.fullmatch, (cells[0], cells[-1])))
     )
-    cells = next(coded, []) if column is None else grid.columns[column]
+    cells: list[str] = next(coded, []) if column is None else grid.columns[column]
     return sorted({cell.strip().upper() for cell in set(cells) if not is_null(cell)})
 
 

@@ -177,7 +177,7 @@ def _read(
     def by_row(values: Floats | None) -> Floats | None:
         return None if values is None or days is None else values[kept]
 
-    checks = [summary(grid, columns, naming, totals, spend), *doubts(naming, totals)]
+    checks = [summary(grid, columns, naming, totals, spend, found.column), *doubts(naming, totals)]
     spend_problem = spend.problem and f"Spend is left out: {spend.problem}"
     others = [("currency", spend_problem), *(("repeated_rows", x) for x in (copied, split.message))]
     others += [("blank_cells", f"A missing figure is taken as zero: {place}.") for place in blanks]
