@@ -349,3 +349,11 @@ def test_many_events_of_other_kinds_are_counted_with_no_arm(read, monkeypatch):
         [line] = [line for line in counts.audit.lines if line.rule == "conversions_dropped"]
         assert (line.control, line.treatment, line.no_arm) == sums
         assert counts.audit.total("conversions_read") == 10
+
+
+@pytest.mark.parametrize("seed", [1, 2, 4])
+def test_what_is_spared_without_a_spend_changes_no_estimate(seed, tmp_path):
+    logs, options = messy_logs.make(seed)
+    options = messy_logs.write(logs, tmp_path, seed) | options | {"window": "2d", "by": "device"}
+    direct, saved = cl.analyze(**options), cl.analyze(cl.read_events(**options))
+    assert direct.to_json() == saved.to_json()

@@ -117,7 +117,7 @@ def analyze(
     data = study_counts(data, treatment, settings.scaled_control, settings.reached)
     tells_the_end = "end" if planned_days and data is not None else None  # and cuts nothing
     chosen = {name: x for name, x in given.items() if name != tells_the_end}
-    counts = _as_counts(data, chosen, for_spend=spend is not None)
+    counts = _as_counts(data, chosen, for_spend=(spend, cost_per_user) != (None, None))
     last_day = last_day_of(counts, given) if planned_days else None
     # The statistics load late, so that the command can import them while the engine reads.
     from clicklift.lift.findings import findings

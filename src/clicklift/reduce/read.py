@@ -26,7 +26,7 @@ READING_GROUPS = (ColumnOptions, ChoiceOptions, TableOptions, LogOptions, Engine
 def read_counts(table: Any, options: Mapping[str, Any], *, for_spend: bool = True) -> Counts:
     """Reduce the table, or else the logs that the options name. The engines load only now.
 
-    Unless the counts are `for_spend`, a warehouse need not read who entered after the end.
+    Unless the counts are `for_spend`, the logs are spared the work of sharing one out.
     """
     has_logs = any(name in options for name in LOG_NAMES)
     if table is not None and options.keys() & LOG_NAMES == {"conversions"}:

@@ -80,7 +80,7 @@ def _parts(engine: Engine, entries: Entries) -> dict[Part, str]:
     ]
     parts = {Part.USERS: users, Part.EVENTS: union(tallies)}
     parts[Part.OUTCOMES] = outcomes(engine, entries.reading, rules)
-    if rules.window and "impressions" in entries.reading.logs:
+    if rules.window and entries.reading.counts_ads:
         parts[Part.SHOWN] = _shown(entries)
     return parts
 

@@ -1,5 +1,6 @@
 """From impression, click and conversion logs to counts."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Unpack
 
@@ -63,10 +64,12 @@ def read_events(**options: Unpack[LogOptions]) -> Counts:
 
 
 def reduce_logs(options: LogOptions, *, for_spend: bool = True) -> Counts:
-    sources, rules = log_sources(options), Rules.of(options, for_spend)
+    sources, rules = log_sources(options), Rules.of(options)
     given = [*sources.values(), options.get("attributes")]
     with started(options, given, partial(rehearse_logs, read_events)) as engine:
-        return _counts(engine, plan_logs(engine, sources, options), rules)
+        plan = plan_logs(engine, sources, options)
+        for_spend |= any(log.cost for log in plan.logs.values())
+        return _counts(engine, plan, replace(rules, for_spend=for_spend))
 
 
 def _counts(engine: Engine, plan: Plan, rules: Rules) -> Counts:

@@ -179,7 +179,7 @@ class Results:
 
         if (gone := np.isin(users["fate"], [Fate.UNFINISHED, Fate.BORN_LATE])).any():
             yield "users_left_out", by_arm(users, gone)[:arms]
-        if self.rules.window and "impressions" not in self.reading.logs:
+        if self.rules.window and not self.reading.counts_ads:
             yield "users_cut_by_window", by_arm(users, self.kept & (users["cut"] > 0))[:arms]
         elif self.rules.window:
             every = by_arm(shown, shown["n"] > 0)

@@ -255,4 +255,4 @@ def plan_reading(plan: Plan, rules: Rules, thorough: bool) -> Reading:
     orders = _with_orders(found["conversions"], plan.orders)
     found["conversions"] = _with_midnights_as_dates(orders, rules.clock)
     found = {name: pruned(rows, rules, is_entry=name == entry.name) for name, rows in found.items()}
-    return Reading(found, arms, names, thorough, plan.orders)
+    return Reading(found, arms, names, thorough, plan.orders, rules.for_spend)

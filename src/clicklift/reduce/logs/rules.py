@@ -26,13 +26,13 @@ class Rules:
     clock: Clock
     control_arm: str | None
     treatment_arms: Sequence[str]
-    for_spend: bool  # whether a spend may be shared out, for which entries after the end count
+    for_spend: bool = True  # or else what serves only to share out a spend is not counted
     # Set where stray dates were found.
     first_entry: int | None = None
     stray_end: bool = False
 
     @classmethod
-    def of(cls, options: LogOptions, for_spend: bool) -> Self:
+    def of(cls, options: LogOptions) -> Self:
         zone = times.parse_zone(options.get("timezone") or "UTC")
         clock = Clock(zone, times.parse_order(options.get("date_order")))
         window, start, end = options.get("window"), options.get("start"), options.get("end")
@@ -43,7 +43,6 @@ class Rules:
             clock=clock,
             control_arm=next(iter(as_texts(options.get("control_arm"))), None),
             treatment_arms=as_texts(options.get("treatment_arm")),
-            for_spend=for_spend,
         )
         if rules.start and rules.end and rules.end <= rules.start:
             raise InputError(f"--end ({end}) must be after --start ({start}).")
@@ -105,6 +104,7 @@ class Reading(NamedTuple):
     traits: list[tuple[str, ...]]  # the values of the segments and strata, by code
     trimmed: bool
     orders: Orders
+    for_spend: bool
     banded: bool = True  # whether groups are split by their revenue, and by that before entry
 
     @property
@@ -134,12 +134,18 @@ class Reading(NamedTuple):
         return list(compress(CELL, varies))
 
     @property
+    def counts_ads(self) -> bool:
+        """Whether a spend is to be shared out by the impressions."""
+        return self.for_spend and "impressions" in self.logs
+
+    @property
     def costs(self) -> list[str]:
         """Those of COSTS to keep for each user. One arm with no segments has no spend to share."""
         shown = self.logs.get("impressions")
         if shown and "cost" in shown.columns:
             return ["spend", "ads_shown"]
-        return ["ads_shown"] if shown and (self.traits or len(self.arms.names) > 2) else []
+        is_shared = self.traits or len(self.arms.names) > 2
+        return ["ads_shown"] if self.counts_ads and is_shared else []
 
     @property
     def whole_days(self) -> bool:
