@@ -8,6 +8,7 @@ from clicklift.data.checks import Check, Status
 from clicklift.data.decision import Decision
 from clicklift.render.charts import Chart
 from clicklift.render.units import Unit, Value, percent
+from clicklift.version import __version__
 
 
 class Row(NamedTuple):
@@ -107,6 +108,16 @@ class Document:
         return [build() for section in self.sections for build in section.charts]
 
     @property
+    def stated_settings(self) -> list[tuple[str, str]]:
+        """The version, and each option that has a value: what gives the same result again."""
+        settings = {"version": f"clicklift {__version__}", **self.settings}
+        return [
+            (name, _as_typed(value))
+            for name, value in settings.items()
+            if value is not None and value is not False and str(value) not in ("", "()", "[]")
+        ]
+
+    @property
     def level_note(self) -> str:
         if not self.level:
             return ""
@@ -125,3 +136,9 @@ STATUS_WORDS: Mapping[Status, str] = {
 
 def check_title(check: Check) -> str:
     return check.name.replace("_", " ")
+
+
+def _as_typed(value: object) -> str:
+    if isinstance(value, tuple | list):
+        return ", ".join(map(_as_typed, value))
+    return f"{value:.15g}" if isinstance(value, float) else str(value)

@@ -15,10 +15,9 @@ from markupsafe import Markup
 from clicklift.data.arrays import Floats
 from clicklift.render.document import FOR_THE_ANALYST, STATUS_WORDS, Document, check_title
 from clicklift.render.grid import WordedColumn, WordedTable, to_grid
-from clicklift.render.provenance import command_line, settings_of
 from clicklift.render.ruler import Ruler
 from clicklift.render.scenes import Bars, Traces, stage
-from clicklift.render.text import clean, columns
+from clicklift.render.text import LONGEST_COMMAND, clean, columns
 from clicklift.render.units import word
 
 _FLAG = re.compile(r"(?<![^ (])--[a-z][a-z-]{1,24}\b")
@@ -44,7 +43,9 @@ def _render(template: str, document: Document, command: str | None) -> str:
     return (
         _environment()
         .get_template(template)
-        .render(document=document, command=command and Markup.escape(command_line(command)))
+        .render(
+            document=document, command=command and Markup.escape(clean(command, LONGEST_COMMAND))
+        )
     )
 
 
@@ -67,7 +68,6 @@ def _environment() -> Environment:
         check_title=check_title,
         fits_a_phone=_fits_a_phone,
         line_path=_line_path,
-        settings_of=settings_of,
         stage=stage,
         to_grid=to_grid,
         word=word,

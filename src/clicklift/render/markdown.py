@@ -13,8 +13,7 @@ from clicklift.render.document import (
     check_title,
 )
 from clicklift.render.grid import to_grid
-from clicklift.render.provenance import command_line, settings_of
-from clicklift.render.text import clean
+from clicklift.render.text import LONGEST_COMMAND, clean
 from clicklift.render.units import show
 
 _LONGEST_WHOLE_TABLE, _TOP = 50, 25
@@ -44,8 +43,10 @@ def to_markdown(document: Document, command: str | None = None) -> str:
         "### Checks" if document.checks else "",
         "\n".join(f"- {_check(check)}" for check in document.checks_that(*STATUS_WORDS)),
         "### How this was made",
-        f"    {command_line(command)}" if command else "",
-        "\n".join(f"- {_escape(name)}: {_escape(value)}" for name, value in settings_of(document)),
+        f"    {clean(command, LONGEST_COMMAND)}" if command else "",
+        "\n".join(
+            f"- {_escape(name)}: {_escape(value)}" for name, value in document.stated_settings
+        ),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
 

@@ -4,6 +4,7 @@ import re
 
 LONGEST_NAME = 160
 LONGEST_SENTENCE = 2000
+LONGEST_COMMAND = 20_000  # a shell may have expanded a pattern to thousands of files
 
 # Control codes, the marks that reverse the text after them, and what UTF-8 or XML cannot hold.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
