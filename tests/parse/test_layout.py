@@ -17,11 +17,18 @@ def has_arm(cells):
         "AdTitle,Impressions,Clicks,Cost in €\nKettle,100,7,2.50\n",
         "url\né?charset=windows-1252\n",
         "ad,b\nSão João – “x”,1",
+        "España,1\n" * 50,  # in Windows-1252, these are Shift JIS too
+        "Ärger,1\nÖl,2\n",
     ],
 )
 def test_usual_encodings_give_the_same_text(text, encoding):
     data = text.encode(encoding)
     assert data.decode(find_encoding(data, "a.csv")).removeprefix("\ufeff") == text
+
+
+def test_shift_jis():
+    data = "キャンペーン名,表示回数,クリック数\n春のセール,120,5\n".encode("cp932")
+    assert find_encoding(data, "a.csv") == "cp932"
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])

@@ -12,6 +12,7 @@ from clicklift.errors import InputError
 from clicklift.parse.headers import fold, listed
 
 DELIMITERS = (",", "\t", ";", "|")
+ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp932"]
 HEAD_LINES = 100  # the header is among these
 MAX_LINE = 1_000_000  # characters
 
@@ -29,24 +30,25 @@ class Layout(NamedTuple):
 
 
 def find_encoding(data: bytes, source: str) -> str:
-    """Return utf_8, utf_16 or cp1252."""
+    """Return the first of ENCODINGS that fits every byte."""
     from charset_normalizer import from_bytes
 
-    # With a sample of one character, the first encoding that fits every byte wins. Judged by how
-    # its text looks, UTF-8 with a lone € can lose to Windows-1252.
-    match = from_bytes(
+    # With a sample of one character, none is ruled out by how its text looks. Judged so, UTF-8
+    # with a lone € can lose to Windows-1252, and España in Windows-1252 to Shift JIS.
+    matches = from_bytes(
         data,
         steps=1,
         chunk_size=1,
         threshold=10,
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        cp_isolation=ENCODINGS,
         preemptive_behaviour=False,
-    ).best()
-    if match is None:
+    )
+    if not matches:
         raise InputError(
-            f"{source} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV UTF-8."
+            f"{source} is not text in UTF-8, UTF-16, Windows-1252 or Shift JIS. "
+            "Save it as CSV UTF-8."
         )
-    return match.encoding
+    return min((one for m in matches for one in m.could_be_from_charset), key=ENCODINGS.index)
 
 
 def find_header(rows: Sequence[list[str]], is_header: IsHeader) -> int:
