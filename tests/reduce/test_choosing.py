@@ -240,6 +240,27 @@ def test_a_user_with_no_unit_is_their_own():
         cl.read_users(frame.drop(columns="user_id"), unit="home")
 
 
+def test_a_unit_converts_with_its_first_member_and_with_no_ids_sums_what_differs():
+    days = [None, "2026-03-05", "2026-03-03", "2026-03-04"]
+    rows = {"arm": [0, 1, 1, 1], "converted": [0, 1, 1, 1], "home": list("abbb")}
+    cells = cl.read_users(
+        rows | {"conversion_day": days, "pre_revenue": [1, 5, 5, 7]}, unit="home"
+    ).cells
+    assert (str(cells.conversion_day[-1]), cells.covariate.total[-1]) == ("2026-03-03", 12)
+
+
+def test_no_is_only_norway_among_countries():
+    rows = {"arm": [0, 1] * 3, "converted": [0] * 6, "country": ["NO", "NO", "F", "F", "SE", "SE"]}
+    assert cl.read_users(rows, where="country=no").totals.users == 2
+
+
+def test_a_filter_is_judged_on_the_users_before_it():
+    rows = {"arm": [0, 0, 1, 1], "converted": [0] * 4, "bot": [0, 1] * 2, "users": [90, 10, 70, 30]}
+    counts = cl.read_users(rows, where="bot=0")
+    [check] = [one for one in input_checks(counts.audit, counts) if one.name == "filter_balance"]
+    assert "10% of the control and 30% of the treated" in check.message
+
+
 def test_units_in_both_arms_fail():
     counts = cl.read_users(homes().assign(arm=users().arm), unit="home")
     assert statuses(counts)["unit_in_both_arms"] == "fail"

@@ -187,6 +187,13 @@ def test_revenue_that_is_less_than_its_refund_is_net_already():
     )
 
 
+def test_refunds_leave_a_grouped_tables_sums_alone():
+    frame = orders(users=1, revenue_squared=[0, 2500, 0, 2500, 4900], refunded=[0, 0, 0, 20, 0])
+    counts = cl.read_users(frame)
+    assert counts.cells.primary.amounts["revenue"].total.sum() == 170
+    assert counts.audit.unused_columns == ("refunded",)
+
+
 def test_a_cancelled_account_may_have_converted():
     frame = orders(status=["cancelled", "active", "active", "active", "cancelled"])
     assert cl.read_users(frame).treatment_converters == 2

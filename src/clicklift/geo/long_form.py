@@ -100,6 +100,8 @@ def read_long(table: Table, form: Form, options: PanelOptions, thorough: bool) -
     if form.order and (every["fate"] == orders.IN_TWO_REGIONS).any():
         _refuse_shared_ids(table, form.order, form.region)
     found = {name: column[every["fate"] == orders.COUNTED] for name, column in every.items()}
+    if len(every["n"]) and not len(found["n"]):
+        raise InputError(f"{table.name}: every order was cancelled, refunded or failed.")
     if found["bad"].any() or (timed and (found["day"] < 0).any()):
         if not thorough:
             raise Doubt

@@ -39,12 +39,14 @@ def order_columns(
     has_totals = feed.value and not feed.by_item and "total" in short_name(feed.value)
     of_items = feed.named(words.ITEM_STATUS_NAME) if has_totals or is_shopifys(feed.table) else []
     worth = (
-        values(feed, kinds.get("refund"), thorough=thorough) if feed.value else Values("", {}, [])
+        values(feed, kinds.get("refund"), thorough=thorough)
+        if feed.value
+        else Values("", "", {}, [])
     )
     found, parts = statuses(_without(feed, of_items), worth.partly_refunded), Items()
     if feed.value:
         rest = _without(feed, found.columns)
-        parts = items(rest, keys, worth.net, kinds.get("metric", "0")) if keys else parts
+        parts = items(rest, keys, worth.gross, kinds.get("metric", "0")) if keys else parts
         sql |= {"value": worth.net, "unreadable": " OR ".join(worth.unreadable.values())}
     if keys and keys.order_id:
         sql["order_id"] = ids(feed.table, keys.order_id, trim=True).text

@@ -24,6 +24,7 @@ class Values(NamedTuple):
     """SQL for a row."""
 
     net: str  # below 0 for a row that is a refund
+    gross: str  # what was paid for it, or NULL on a refund's own row
     unreadable: Mapping[Column, str]
     notes: list[str]
     beyond_refunds: str | None = None  # the value less its refund, which may be below 0
@@ -109,6 +110,7 @@ def values(feed: Feed, is_refund: str | None = None, *, thorough: bool = True) -
         value = f"{value} * coalesce({read[quantity].value}, 1)"
         notes.append(f"A row's value is {quoted(feed.value.name)} times {quoted(quantity.name)}.")
     back = f"-abs({value})"
+    gross = f"CASE WHEN NOT ({is_refund}) THEN {value} END" if is_refund else value
     if refunded:
         given = f"abs({read[refunded].value})"
         back = f"coalesce(-nullif({given}, 0), {back})"
@@ -126,7 +128,7 @@ def values(feed: Feed, is_refund: str | None = None, *, thorough: bool = True) -
         value = f"({value}) / ({cents})"
         notes.append(f"{quoted(feed.value.name)} was read in cents, as Stripe keeps it.")
     unreadable = {column: one.unreadable for column, one in read.items()}
-    return Values(value, unreadable, notes, beyond_refunds, partly_refunded)
+    return Values(value, gross, unreadable, notes, beyond_refunds, partly_refunded)
 
 
 def currency_column(feed: Feed) -> Column | None:
