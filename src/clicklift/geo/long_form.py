@@ -66,6 +66,15 @@ def _sums(rows: orders.Rows, day: str, table: Table, *, by_arm: bool) -> Fetched
     return found
 
 
+def _counted(table: Table, form: Form, every: Fetched) -> Fetched:
+    if form.order and (every["fate"] == orders.IN_TWO_REGIONS).any():
+        _refuse_shared_ids(table, form.order, form.region)
+    stands = every["fate"] == orders.COUNTED
+    if len(stands) and not stands.any():
+        raise InputError(f"{table.name}: every order was cancelled, refunded or failed.")
+    return {name: column[stands] for name, column in every.items()}
+
+
 def _notes(found: Fetched, rows: orders.Rows) -> Iterator[str]:
     if void := found["n"][found["fate"] == orders.VOID].sum():
         yield f"{void:,} cancelled, refunded or failed rows are left out."
@@ -97,11 +106,7 @@ def read_long(table: Table, form: Form, options: PanelOptions, thorough: bool) -
         rows = orders.plain_rows(feed, own, thorough=thorough)
     orders.require_one_currency(table, rows.found.currencies)
     every = _sums(rows, day, table, by_arm=bool(form.arm))
-    if form.order and (every["fate"] == orders.IN_TWO_REGIONS).any():
-        _refuse_shared_ids(table, form.order, form.region)
-    found = {name: column[every["fate"] == orders.COUNTED] for name, column in every.items()}
-    if len(every["n"]) and not len(found["n"]):
-        raise InputError(f"{table.name}: every order was cancelled, refunded or failed.")
+    found = _counted(table, form, every)
     if found["bad"].any() or (timed and (found["day"] < 0).any()):
         if not thorough:
             raise Doubt
@@ -119,13 +124,8 @@ def read_long(table: Table, form: Form, options: PanelOptions, thorough: bool) -
     grid = grid_of(table.name, found["region"], days)
     counts = grid.sums(found["n"])
     summed = summed or _are_orders(table, form, grid, counts)
-    # An order's cost is that of its goods.
-    if (
-        summed
-        and form.spend
-        and fold(form.spend.name) == BARE_COST
-        and not options.get("spend_column")
-    ):
+    is_bare = form.spend and fold(form.spend.name) == BARE_COST and not options.get("spend_column")
+    if summed and is_bare:  # an order's cost is that of its goods
         form = form._replace(spend=None)
     return Cells(
         source=table.name,

@@ -122,7 +122,7 @@ def cancelling_columns(feed: Feed) -> dict[Column, str]:
         if has_amount or feed.asked(column):
             continue
         if words.PAID_NAME.fullmatch(name):
-            test, answers = "IN", {*NO, "0.0"} if plain and seen else set()
+            test, answers = "IN", {*NO, "0.0"} if plain else set()
         elif not seen or words.WHEN_OR_WHY_NAME.search(name) or any(map(_DATE.match, seen)):
             test, answers = "NOT IN", {*NO, *NULLS, "0.0", "nat", "0000-00-00 00:00:00"}
         else:

@@ -79,6 +79,8 @@ def _surely_differ(table: Table, column: Column) -> bool:
     engine, text = table.engine, column.text
     if column.kind in (Kind.INTEGER, Kind.FLOAT):
         key, odd = ids(table, column, trim=False).sql, "false"
+    elif column.is_uuid and column.kind is Kind.OTHER:  # it has only one spelling
+        key, odd = engine.fingerprint(column.sql), "false"
     else:
         first = table.glance()
         [(shortest, longest)] = first.engine.rows(
