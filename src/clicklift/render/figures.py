@@ -26,7 +26,8 @@ _LEFT = _PAD / _WIDTH
 _FAILED = "#a61b1b"
 _DPI = {"png": 150, "svg": 72}
 # Text in an SVG stays text, and the same result gives the same bytes. Hinting is slow.
-_IMAGE_STYLE: dict[Any, str] = {
+_IMAGE_STYLE: dict[Any, Any] = {
+    "axes.titley": 1,
     "savefig.dpi": "figure",
     "svg.fonttype": "none",
     "svg.hashsalt": "clicklift",

@@ -10,7 +10,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.font_manager import get_font_names
 from matplotlib.lines import Line2D
-from matplotlib.transforms import ScaledTranslation
+from matplotlib.transforms import ScaledTranslation, Transform
 
 from clicklift.render.charts import Guide
 from clicklift.render.ruler import Ruler
@@ -49,6 +49,10 @@ def draw_titled(scene: Bars | Traces, ax: Axes) -> None:
 
 def draw(scene: Bars | Traces, ax: Axes) -> None:
     _rule(ax, "x", scene.x)
+    # To place a label itself, even an empty one, Matplotlib measures every tick again.
+    ax.xaxis.set_label_coords(0.5, 0, _below(ax, 0.26))
+    if isinstance(scene, Bars):
+        ax.yaxis.set_label_coords(0, 0.5)
     legend = _draw_bars(scene, ax) if isinstance(scene, Bars) else _draw_traces(scene, ax)
     for at, guide in enumerate(scene.x_guides):
         _draw_x_guide(guide, ax, scene.x, line=at)
@@ -62,7 +66,7 @@ def draw(scene: Bars | Traces, ax: Axes) -> None:
             ["-"] * len(labels),  # Matplotlib would drop a name that starts with an underscore
             loc="upper left",
             bbox_to_anchor=(0, 0),
-            bbox_transform=ax.transAxes + ScaledTranslation(0, -0.45, ax.figure.dpi_scale_trans),
+            bbox_transform=_below(ax, 0.45),
             ncols=3 if max(map(len, labels)) < 24 else 2,
             frameon=False,
             fontsize=9,
@@ -70,6 +74,10 @@ def draw(scene: Bars | Traces, ax: Axes) -> None:
         )
         for text, label in zip(box.get_texts(), labels, strict=True):
             text.set(text=in_lines(label, 40), **lettering())
+
+
+def _below(ax: Axes, inches: float) -> Transform:
+    return ax.transAxes + ScaledTranslation(0, -inches, ax.figure.dpi_scale_trans)
 
 
 def _rule(ax: Axes, side: str, ruler: Ruler) -> None:
