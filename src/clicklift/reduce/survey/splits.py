@@ -90,16 +90,16 @@ def _summed(columns: Floats, group: Ints) -> Floats:
 
 def _evidence(users: Floats, usual: Floats) -> float:
     """Set shares that scatter as a Beta against the usual share. It holds for any group sizes."""
-    from scipy.special import betaln, logsumexp
+    from scipy import special
 
     free = (usual > 0) & (usual < 1)
     (control, treated), share = users[free].T, usual[free]
     same = treated @ np.log(share) + control @ np.log1p(-share)
     scattered = [
-        np.sum(betaln(treated + a, control + b) - betaln(a, b))
+        np.sum(special.betaln(treated + a, control + b) - special.betaln(a, b))
         for a, b in ((k * share, k * (1 - share)) for k in _CONCENTRATIONS)
     ]
-    return float(logsumexp(scattered) - np.log(len(scattered)) - same)
+    return float(special.logsumexp(scattered) - np.log(len(scattered)) - same)
 
 
 def _roundness(users: Floats) -> float:
