@@ -27,6 +27,7 @@ from clicklift.cli.output import TO_TERMINAL, Output
     first={
         "What to forecast": "next_spend next_impressions days budget cpc cpm value_per_click",
         "Output": "output",
+        "The statistics": "level seed",
     },
 )
 def forecast(*ads: str, output: Output = TO_TERMINAL, **options: Any) -> int:

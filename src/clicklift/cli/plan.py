@@ -13,7 +13,7 @@ from clicklift.planning import plan as library
     library.plan,
     first={
         "The test": "conversion_rate lift users power treatment_share level",
-        "How long will it take?": "daily_users days sequential",
+        "How long will it take?": "daily_users days window sequential",
         "What will it cost?": "cpm frequency",
         "What do earlier tests say?": "from_result history variance_ratio",
         "What can it say of clickers?": "click_rate baseline_ratio",

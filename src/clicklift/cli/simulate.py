@@ -15,7 +15,7 @@ from clicklift.simulation.scenario import Form, ScenarioOptions
         "The experiment": "users conversion_rate lift treatment_share days segments value seed",
         "Output": "output format",
         "Its clickers": "click_rate baseline_ratio clicker_lift non_clicker_lift",
-        "For an ad report": "ads daily_impressions drift cpc",
+        "For an ad report": "ads daily_impressions drift cpc conversions_per_click",
         "For many tests, or regions": "tests lift_spread regions",
     },
 )
