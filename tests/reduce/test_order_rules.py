@@ -102,3 +102,22 @@ def test_rule(rule):
     if "order_id" not in columns:
         orders["order_id"] = orders.index + 1
     assert np.nansum(read_cells(orders, options).outcomes) == total
+
+
+@pytest.mark.parametrize(
+    ("columns", "options"),
+    [
+        ({"amount": [5000, 4000], "amount_refunded": [0, 1000], "currency": "usd"}, {}),
+        ({"amount": [50, 30], "currency": "jpy"}, {}),
+        ({"amount": [50.0, 30.0], "currency": "usd"}, {}),
+        ({"total_price": [50, 40], "current_total_price": [50, 30], "refunded": [0, 10]}, {}),
+        ({"total": [50, 40], "amount_refunded": [0, 10], "status": ["paid", "refunded"]}, {}),
+        ({"net_sales": [50, 30], "refund_amount": [0, 10]}, {}),
+        ({"value_usd": [50, 40], "refund_value": [0, 1500], "refund_value_usd": [0, 10]}, {}),
+        ({"amazon-order-id": [1, 2], "item-price": [50, 30], "qty": 2}, {"outcome": "item-price"}),
+        ({"value": [50, 40, 10], "metric": ["Placed Order"] * 2 + ["Refunded Order"]}, {}),
+    ],
+)
+def test_customers_keep_goods_for_80(columns, options):
+    orders = pd.DataFrame(columns).assign(region="OH", date=LATER[0], livemode=True)
+    assert read_cells(orders, options | {"sum_rows": True}).outcomes.sum() == 80

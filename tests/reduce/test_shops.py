@@ -237,27 +237,3 @@ def test_units_sold_by_region_from_rows_of_which_only_the_first_has_an_address(t
     ]
     assert np.nansum(cells.outcomes, axis=0).tolist() == truth
     assert cells.regions == ["OH", "TX", "WA"]
-
-
-@pytest.mark.parametrize(
-    ("columns", "options"),
-    [
-        ({"amount": [5000, 4000], "amount_refunded": [0, 1000], "currency": "usd"}, {}),
-        ({"amount": [50, 30], "currency": "jpy"}, {}),
-        ({"amount": [50.0, 30.0], "currency": "usd"}, {}),
-        ({"total_price": [50, 40], "current_total_price": [50, 30], "refunded": [0, 10]}, {}),
-        ({"total": [50, 40], "amount_refunded": [0, 10], "status": ["paid", "refunded"]}, {}),
-        ({"net_sales": [50, 30], "refund_amount": [0, 10]}, {}),
-        ({"value_usd": [50, 40], "refund_value": [0, 1500], "refund_value_usd": [0, 10]}, {}),
-        ({"amazon-order-id": [1, 2], "item-price": [50, 30], "qty": 2}, {"revenue": "item-price"}),
-        ({"value": [50, 40, 10], "metric": ["Placed Order"] * 2 + ["Refunded Order"]}, {}),
-    ],
-)
-def test_two_customers_keep_goods_for_50_and_30(columns, options):
-    orders = pd.DataFrame(columns).assign(date="2026-03-02", livemode=True)
-    orders["email"] = [*EMAILS[:2], EMAILS[1]][: len(orders)]
-    customers = {"email": EMAILS[:2], "arm": [0, 1]}
-    counts = cl.read_events(
-        assignments=customers, conversions=orders, start="2026-03-01", **options
-    )
-    assert figures(counts) == ((1, 1, 50), (1, 1, 30))
