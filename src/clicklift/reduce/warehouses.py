@@ -10,8 +10,8 @@ from clicklift.engines.connect import connect, engine_for
 from clicklift.parse.headers import fold
 from clicklift.reduce.arms import ARM_NAMES, as_texts
 from clicklift.reduce.filters import EXPERIMENT_NAMES, filters_of
+from clicklift.reduce.names import BARE_COUNT, USUAL
 from clicklift.reduce.orders import words
-from clicklift.reduce.users.names import BARE_COUNT, USUAL
 from clicklift.sources.veils import Veil
 
 _LABELS = ("arm", "by", "strata", "experiment_column", "event_column", "entry_day", "region")

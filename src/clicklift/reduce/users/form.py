@@ -23,6 +23,13 @@ from clicklift.reduce.filters import (
     ignored,
     require_ignored,
 )
+from clicklift.reduce.names import (
+    BARE_COUNT,
+    CONVERSION_COUNTS,
+    CONVERTER_COUNTS,
+    USUAL,
+    has_id,
+)
 from clicklift.reduce.saved import saved_option
 from clicklift.reduce.segments import (
     DERIVED,
@@ -33,13 +40,6 @@ from clicklift.reduce.segments import (
     strata_columns,
 )
 from clicklift.reduce.users.measures import Measures, find_measures
-from clicklift.reduce.users.names import (
-    BARE_COUNT,
-    CONVERSION_COUNTS,
-    CONVERTER_COUNTS,
-    USUAL,
-    has_id,
-)
 from clicklift.reduce.users.purchases import purchase_columns
 from clicklift.reduce.users.query import DAYS
 from clicklift.sources.ids import ID_NAMES

@@ -11,9 +11,9 @@ from clicklift.errors import InputError
 from clicklift.parse.headers import fold, listed, quoted
 from clicklift.reduce.arms import as_texts
 from clicklift.reduce.covariates import usual_covariate
+from clicklift.reduce.names import USUAL_COSTS
 from clicklift.reduce.saved import saved_option
 from clicklift.reduce.segments import SAVED_MEASURE
-from clicklift.reduce.users.names import USUAL_COSTS
 from clicklift.sources.tables import Table
 
 MAX_METRICS = 20

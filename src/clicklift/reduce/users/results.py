@@ -16,13 +16,13 @@ from clicklift.reduce.arms import Arms
 from clicklift.reduce.attributes import unmatched_line
 from clicklift.reduce.filters import ignored, require_one_experiment
 from clicklift.reduce.merging import by_arm, merged
+from clicklift.reduce.names import NOT_OF_USERS
 from clicklift.reduce.survey.findings import survey
 from clicklift.reduce.survey.rows import Rows, normal_score
 from clicklift.reduce.users.cells import cells_of
 from clicklift.reduce.users.form import Form, refuse_unnamed_count
 from clicklift.reduce.users.groups import Groups
 from clicklift.reduce.users.measures import Unusable
-from clicklift.reduce.users.names import NOT_OF_USERS
 from clicklift.reduce.users.purchases import real_purchases
 from clicklift.reduce.users.repeats import repeats
 from clicklift.reduce.users.totals import without_totals

@@ -18,8 +18,7 @@ from clicklift.parse.headers import fold, quoted
 from clicklift.parse.words import NULLS
 from clicklift.reduce.arms import as_texts
 from clicklift.reduce.filters import conditions, kept_rows, without_ignored
-from clicklift.reduce.survey.names import is_date
-from clicklift.reduce.users.names import (
+from clicklift.reduce.names import (
     BARE_COUNT,
     CONVERSION_COUNTS,
     CONVERTER_COUNTS,
@@ -27,6 +26,7 @@ from clicklift.reduce.users.names import (
     USUAL_COSTS,
     has_id,
 )
+from clicklift.reduce.survey.names import is_date
 from clicklift.sources.amounts import amount, whole_numbers
 from clicklift.sources.tables import Table
 
