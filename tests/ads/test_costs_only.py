@@ -85,3 +85,10 @@ def test_what_is_still_needed_is_named(frame, column, what):
 def test_a_blank_spend_beside_conversions_is_flagged():
     found = cl.cpa({"Ad": ["A", "A"], "Cost": ["40.50", ""], "Conversions": [9, 12]})
     assert "blank_cells" in [check.name for check in found.checks]
+
+
+def test_subtotals_that_were_summed_before_rounding_are_left_out():
+    rows = {"Campaign": list("XXXYYY"), "Ad": ["", "a", "b", "", "c", "d"]}
+    rows |= {"Cost": [20.67, 10.33, 10.33, 61.11, 30.56, 30.56]}
+    found = cl.cpa(rows | {"Conversions": [3.5, 1.5, 2, 9, 4, 5]})
+    assert (found.ads.names, found.totals.spend) == (list("abcd"), 81.78)

@@ -44,6 +44,7 @@ def test_figures_and_advice(result):
         assert ad.cpa.median == pytest.approx(cost, rel=0.07)
         assert ad.roas.median == pytest.approx(40 / cost, rel=0.07)
         assert ad.conversion_rate.median == pytest.approx(0.5 / cost, rel=0.07)
+    assert (result.first_day, result.last_day) == ("2026-03-02", "2026-03-29")
     paused = result.actions["pause"]
     assert (paused.ads, paused.spend, result.now.spend) == (1, 700, 2100)
     assert paused.overspend.median == pytest.approx(700 - 14 * 15, rel=0.05)

@@ -137,3 +137,12 @@ def test_so_many_rows_that_most_have_an_equal_are_no_repeats(dropped):
     rows = {"Ad": "Kettle", "Site": [f"site {n}" for n in range(1500)], "Impr.": shown}
     frame = pd.DataFrame(rows | {"Clicks": rng.binomial(shown, 0.01), "Cost": shown / 100})
     assert totals(cl.read_report(frame.drop(columns=dropped))) == [*frame[FIGURES].sum(), None]
+
+
+def test_quiet_hours_of_ads_that_each_have_one_setting_are_no_repeats():
+    rng = np.random.default_rng(0)
+    shown = rng.integers(0, 3, 48)
+    rows = {"Ad": ["A", "B"] * 24, "Attribution": ["Long", "Short"] * 24, "Hour of day": range(48)}
+    rows |= {"Impr.": shown, "Clicks": 0, "Cost": shown * rng.uniform(size=48), "Conversions": 1}
+    frame = pd.DataFrame(rows)
+    assert totals(cl.read_report(frame)) == [*frame[FIGURES].sum(), 48]

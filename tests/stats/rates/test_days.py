@@ -36,6 +36,18 @@ def test_day_noise_inflates_a_total_by_its_variance_over_that_of_chance(noise):
     assert found.inflation.mean() == pytest.approx(1 + 100 * noise**2, rel=0.08)
 
 
+@pytest.mark.parametrize(("shown", "noise"), [([4000, 400, 400, 400], 0), ([900] * 4, 0.05)])
+def test_day_noise_of_a_few_days_whose_chance_is_binomial(shown, noise):
+    rng = np.random.default_rng(0)
+    clicks = rng.binomial(shown, 0.5 * (1 + noise * rng.standard_normal((4000, 4))))
+    found = day_noise(daily(clicks, shown), trials=True)
+    assert found.usual == pytest.approx(noise**2, rel=0.08, abs=2e-5)
+    if not noise:  # chance is taken off exactly, so a little more scatter is all noise
+        more = day_noise(daily(2 * clicks - np.array(shown) / 2, shown), trials=True)
+        shares = np.array(shown) / sum(shown)
+        assert more.usual == pytest.approx(3 / sum(shown) / (shares @ shares), rel=0.08)
+
+
 @pytest.mark.parametrize("memory", [0, 0.4])
 def test_lingering_noise_inflates_a_sum_as_an_autoregression_does(memory):
     rng = np.random.default_rng(0)
@@ -66,13 +78,22 @@ def test_a_steady_fade_is_measured_and_a_step_is_dated():
     assert (now.events / now.exposure)[1:] == pytest.approx([0.015] + [0.01] * 6, rel=0.03)
 
 
+def test_two_huge_days_do_not_set_the_speed_of_a_fade():
+    rng, shown = np.random.default_rng(0), np.full((8, 28), 1e5)
+    rates = 0.01 * np.exp(rng.normal(0, 0.05, (8, 28)))
+    rates[0] *= np.exp(-0.04 * np.arange(28))
+    shown[0, [15, 19]], rates[0, [15, 19]] = 1e8, rates[0, 7:].mean()
+    now = present(daily(rng.poisson(rates * shown), shown), trials=True)
+    assert now.fall[0] == pytest.approx(0.04, rel=0.2)
+
+
 @pytest.mark.parametrize(("own", "shared", "passing"), [(0.05, 0, 0), (0, 0.05, 0.1)])
 def test_drift_is_learnt_and_its_shared_part_told_apart(own, shared, passing):
     rng = np.random.default_rng(0)
     steps = rng.normal(0, own, (30, 60)) + shared * rng.choice([-1, 1], 60)
     levels = steps.cumsum(axis=1) + rng.normal(0, 0.3, (30, 1))
     rows, seen = panel(levels + rng.normal(0, passing, levels.shape))
-    found = look_ahead(rows, seen, Start(0, np.ones(30), 0.1), 7, 1)
+    found = look_ahead(rows, seen, Start(0.0, np.ones(30), 0.1), 7, 1)
     ahead = np.minimum.outer(*[np.arange(1, 8)] * 2).mean()
     assert found.whole.mean == pytest.approx(levels[:, -1], abs=0.07)
     assert np.median(found.to_come) == pytest.approx(own**2 * ahead + passing**2 / 7, rel=0.4)

@@ -83,7 +83,7 @@ def _action(result: CostFindings, action: str, money: Unit) -> Section:
     if action == "undecided":
         labels["spend_to_decide"] = "Spend to tell"
         notes.append(
-            "That much more spend would tell, if the ad goes on as estimated. “Too close” is "
+            "“Spend to tell” would settle an ad, if it goes on as estimated. “Too close” is "
             "nearer the target than ads move in a week, or than the incrementality is known."
         )
     order = largest_first(result, result.ads.where("action", action))

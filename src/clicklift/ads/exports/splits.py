@@ -90,7 +90,8 @@ def find_split(grid: Grid, columns: Columns, keys: Ints, figures: Floats) -> Spl
     later = np.append(False, np.diff(groups[order]) == 0)
     # Settings that were fetched in turn may differ a little, but so may rows of the same setting.
     alone = ~shared(labels)[order]
-    again = later & (own[1] >= (1 - REVISED * alone) * before[1])
+    relabelled = later & ((labels[order] != labels[np.roll(order, 1)]) | (not along))
+    again = relabelled & (own[1] >= (1 - REVISED * alone) * before[1])
     equal = (own * (again & (own == before))).sum(axis=1)
     once = 2 * equal > [own[0] @ again, max(own[1] @ later, _FEW), own[2] @ again]
     # Among many rows, some are equal by chance. Then the largest are not, and nor are all.
@@ -108,7 +109,7 @@ def find_split(grid: Grid, columns: Columns, keys: Ints, figures: Floats) -> Spl
     again &= once[1]
     counted, family = none.counted.copy(), none.family.copy()
     counted[:, order] = ~np.outer(once, again)
-    family[order] = np.cumsum(~(again | (later & ~own.any(axis=0))))
+    family[order] = np.cumsum(~(again | (relabelled & ~own.any(axis=0))))
     if not once[1]:
         return Split(columns.splits, counted, family)
     kinds = zip(columns.measures, once, strict=True)

@@ -37,7 +37,7 @@ def _marked(judge: Judge, totals: Bools) -> Bools:
         if not rows.any() or not rest.any():
             continue
         sure = digits_of(judge.counts @ rest) >= BEYOND_CHANCE
-        slack = _SLACK * (sure and (says_all.any() or judge.rounded))
+        slack = _SLACK * ((sure and says_all.any()) or judge.rounded)
         levels = min(len(judge.texts), DEEPEST)
         if not repeats_the_rest(judge.counts, rows, rest, levels, slack):
             continue
