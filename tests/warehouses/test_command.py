@@ -73,6 +73,8 @@ def test_the_password_can_come_from_the_environment(shop, command, monkeypatch):
         (["SELECT * FROM shop_users WHERE false"], "no rows"),
         (["shop_users", "--memory-limit", "1GB"], "--memory-limit is for files"),
         (["shop_users", "--dialect", "postgress"], "Did you mean 'postgres'"),
+        (["Ads.order"], "A name that was made in quotes needs them"),
+        (["shop_users", "--by", "arm.os"], "SELECT *, arm->>'os' AS os FROM"),
         (["shop_users", "--arm", "user_id"], "no id leaves the warehouse"),
         (["shop_users", "--where", "arm=x' OR '1'='1"], "no row of shop_users has"),
         (
@@ -214,7 +216,7 @@ def test_regional_sales(postgres, command, tmp_path):
     assert remote.json["lift"] == local.json["lift"]
 
 
-@pytest.mark.parametrize(("options", "most"), [({}, 2), ({"window": "1h"}, 3)])
+@pytest.mark.parametrize(("options", "most"), [({}, 2), ({"window": "1h"}, 2)])
 def test_a_large_log_is_read_only_so_often(shop, monkeypatch, options, most):
     monkeypatch.setattr("clicklift.sources.tables.HEAD_ROWS", 100)
     with shop.owner.transaction(force_rollback=True):

@@ -179,3 +179,32 @@ def test_partitions_that_cannot_change_the_answer_are_not_read(postgres):
     assert (read_by(free), read_by(paid)) == (["march"], ["march", "april"])
     assert free.campaign == paid.campaign
     assert (free.counts.users, paid.money.spend) == (400, 50)  # half the users came after the end
+
+
+@pytest.mark.parametrize(
+    "amounts",
+    [
+        ["1.234,50 €", "0,125 €", "N/A"],
+        ["0,125", "0,250", "-"],
+        ["USD 12", "$1,200.50", "(3.00)"],
+        ["R$ 5,25", "12,5 kr", ""],
+        ["CHF 1'200.50", "1.5E-3", "2.25e2"],
+    ],
+)
+def test_masked_amounts_are_read_as_a_files_are(postgres, amounts):
+    rows = [
+        {"user_id": f"u{n}", "arm": n % 2, "converted": 1, "revenue": amounts[n % 3]}
+        for n in range(6)
+    ]
+    counts = cl.read_users(postgres.load("paid", rows), database=postgres.connection)
+    assert counts_csv(counts) == counts_csv(cl.read_users(pd.DataFrame(rows)))
+
+
+def test_a_status_that_only_late_converters_have_is_found_by_its_words(postgres):
+    rows = [
+        {"arm": n % 2, "converted": n >= 2_000, "c7": None if n < 2_000 else "Payée"}
+        for n in range(2_010)
+    ]
+    rows[-1]["c7"] = "Annulée"
+    counts = cl.read_users(postgres.load("late", rows), database=postgres.connection)
+    assert (counts.control_converters, counts.treatment_converters) == (5, 4)

@@ -41,10 +41,12 @@ def masked(engine: Engine, text: str) -> str:
     """
     digits = engine.substitute(text, "[0-9]", "#")
     letters = [engine.substitute(text, "[^-+@./: ]", letter) for letter in "aA"]
+    mantissa = engine.substitute(digits, "^.|[eE].*", "")
+    scientific = f"{mantissa} || {engine.substitute(text, '^[^eE]+', '')}"
     shapes = {
         _TIME: text,
         _NUMBERED_TIME: f"substr({text}, 1, 3) || substr({digits}, 4)",
-        r"\d([.]\d+)?[eE]\+?\d\d?": f"'1.#e+' || {engine.substitute(text, '^.*[^0-9]', '')}",
+        r"-?\d([.,]\d+[eE][-+]?|[eE][-+])\d\d?": f"substr({text}, 1, 1) || {scientific}",
         rf"{_SIGNS}0[.,]\d+{_SIGNS}": engine.substitute(digits, "#([.,]#)", r"0\1"),
         _AMOUNT: digits,
     }

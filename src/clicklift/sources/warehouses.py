@@ -10,7 +10,7 @@ import numpy as np
 from clicklift.engines.base import Fetched
 from clicklift.engines.columns import Column, Kind
 from clicklift.errors import InputError
-from clicklift.parse.headers import quoted
+from clicklift.parse.headers import fold, quoted
 from clicklift.sources import tables
 from clicklift.sources.looks import MAY_BE_IDS, Look, look_at, shared_labels
 from clicklift.sources.tables import Table
@@ -35,6 +35,16 @@ class WarehouseTable(Table):
     looks: dict[str, Look]  # by relation
     opened: Sequence[Column]  # all that it had, though `columns` may now leave some out
     part: _Part | None = None
+
+    def find(self, flag: str, usual: Sequence[str], chosen: str | None = None) -> Column | None:
+        outer, dot, field = (chosen or "").partition(".")
+        if dot and chosen not in self.header and fold(outer) in map(fold, self.header):
+            raise InputError(
+                f"{self.name}: a field of {quoted(outer)} is no column in a warehouse ({flag}). "
+                f"Give a SELECT that names it. On PostgreSQL: SELECT *, {outer}->>'{field}' AS "
+                f"{fold(field)} FROM ..."
+            )
+        return super().find(flag, usual, chosen)
 
     def head(self) -> Self:
         head = super().head()

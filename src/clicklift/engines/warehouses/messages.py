@@ -16,7 +16,10 @@ _BAD_VALUE = re.compile(
 _VALUE = re.compile(r"""(?<=: )[^:]*$|".*"|'.*'""")
 _CAUSES = {
     "permission|privilege|access.denied|not authorized": "Ask for the right to SELECT from it.",
-    _NO_TABLE: "Check the name, and give its schema too, as ads.impressions.",
+    _NO_TABLE: (
+        "Check the name, and give its schema too, as ads.impressions. A name that was made in "
+        "quotes needs them, also inside the shell's: '\"Ads\".\"Impressions\"'."
+    ),
     "statement timeout|TIMEOUT_EXCEEDED|time limit": "Ask for more time, or select fewer rows.",
     "connection|socket|broken pipe|network|server closed|EOF": (
         "The connection was lost. Nothing was written; try again."
