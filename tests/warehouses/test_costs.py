@@ -37,8 +37,8 @@ def large(postgres):
         (LOGS | {"impressions": "device_views", "by": "os"}, "device_views", 2),
         (LOGS | {"impressions": "device_views", "where": "os=OS1"}, "device_views", 2),
         (LOGS | {"impressions": "device_views"}, "device_views", 5),  # which is surveyed
-        (LOGS, "buys", 5),
-        ({"events": "stream", "impression_event": "impression"}, "stream", 9),
+        (LOGS, "buys", 4),
+        ({"events": "stream", "impression_event": "impression"}, "stream", 8),
         ({"source": "members", "by": "os", "where": "os!=os1"}, "members", 3),
     ],
 )

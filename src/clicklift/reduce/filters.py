@@ -191,7 +191,7 @@ def _applied(
 def _spellings(table: Table, column: Column, value: str) -> set[str]:
     """Return the texts that mean this value. 0 is also 0.0 and false, but 7 is not 007."""
     key = label_key(value)
-    keys = {key, value.lower(), normalize("NFD", value.lower())}
+    keys = {key, value.strip(), value.lower(), normalize("NFD", value.lower())}
     if key in YES | NO:
         seen = {label_key(text) for (text,) in table.glance().distinct([column], _MOST_VALUES)}
         if seen <= YES | NO | NULLS:  # elsewhere, `no` may be Norway

@@ -20,28 +20,28 @@ _ZONE = "America/New_York"
 _ODD = "it's \\ 5%% é"
 _USERS = [
     ("user_id", "arm", "converted", "revenue", "entry_day", "device"),
-    ("a", "control", False, None, dt.date(2026, 3, 2), _ODD),
-    ("A", "control", True, 0.25, dt.date(2026, 3, 2), _ODD),
-    ("b", "treatment", True, 12.5, dt.date(2026, 3, 2), _ODD),
-    ("c", "treatment", True, 3.0, dt.date(2026, 3, 2), _ODD),
-    ("c", "treatment", False, None, dt.date(2026, 3, 13), _ODD),
-    ("d", "treatment", True, 99.0, dt.date(2026, 3, 13), "bot"),
+    ("a", "0", False, None, dt.date(2026, 3, 2), _ODD),
+    ("A", "0", True, 0.25, dt.date(2026, 3, 2), _ODD),
+    ("b", "1", True, 12.5, dt.date(2026, 3, 2), _ODD),
+    ("c", "1", True, 3.0, dt.date(2026, 3, 2), _ODD),
+    ("c", "1", False, None, dt.date(2026, 3, 13), _ODD),
+    ("d", "1", True, 99.0, dt.date(2026, 3, 13), "bot"),
 ]
 # Users, converters and revenue, by arm and day of entry.
 _USERS_GIVE = {
-    ("control", "2026-03-02"): [2, 1, 0.25],
-    ("treatment", "2026-03-02"): [2, 2, 15.5],
-    ("treatment", "2026-03-13"): [1, 0, 0],
+    ("0", "2026-03-02"): [2, 1, 0.25],
+    ("1", "2026-03-02"): [2, 2, 15.5],
+    ("1", "2026-03-13"): [1, 0, 0],
 }
 
 _time = dt.datetime.fromisoformat
 _IMPRESSIONS = [
     ("user_id", "timestamp", "arm", "device"),
-    ("a", _time("2026-11-01 03:00Z"), "control", _ODD),  # still 31 October in New York
-    ("A", _time("2026-11-01 06:00Z"), "treatment", _ODD),
-    ("A", _time("2026-11-01 07:00Z"), "control", "late"),
-    ("b", _time("2026-11-01 06:00Z"), "treatment", _ODD),
-    (None, _time("2026-11-01 06:00Z"), "treatment", _ODD),
+    ("a", _time("2026-11-01 03:00Z"), "0", _ODD),  # still 31 October in New York
+    ("A", _time("2026-11-01 06:00Z"), "1", _ODD),
+    ("A", _time("2026-11-01 07:00Z"), "0", "late"),
+    ("b", _time("2026-11-01 06:00Z"), "1", _ODD),
+    (None, _time("2026-11-01 06:00Z"), "1", _ODD),
 ]
 _CONVERSIONS = [
     ("user_id", "timestamp", "value", "order_id"),
@@ -51,7 +51,7 @@ _CONVERSIONS = [
     ("b", _time("2026-11-02 01:00"), 7.0, "3"),
     ("z", _time("2026-11-03 12:00"), None, "4"),
 ]
-_LOGS_GIVE = {("control", "2026-10-31"): [1, 0, 0], ("treatment", "2026-11-01"): [2, 1, 15.5]}
+_LOGS_GIVE = {("0", "2026-10-31"): [1, 0, 0], ("1", "2026-11-01"): [2, 1, 15.5]}
 
 _SALES = [
     ("region", "date", "revenue"),
@@ -130,6 +130,7 @@ def rehearse_logs(read_events: Callable[..., Counts], engine: Engine) -> None:
         counts = read_events(
             impressions=_table(engine, _IMPRESSIONS),
             conversions=_table(engine, _CONVERSIONS),
+            user_id="user_id",
             by="device",
             window="1d",
             timezone=_ZONE,

@@ -15,6 +15,7 @@ from clicklift.reduce.orders import words
 from clicklift.sources.veils import Veil
 
 _LABELS = ("arm", "by", "strata", "experiment_column", "event_column", "entry_day", "region")
+_ORDER_LABELS = (words.STATUS_NAME.pattern, "currency(code)?")
 _EVENTS = ("event", "impression_event", "assignment_event", "click_event")
 
 
@@ -25,6 +26,7 @@ def _veil(engine: Engine, local: Engine, options: Mapping[str, Any]) -> Veil:
 
     filtered = [chosen.column for chosen in filters_of(options.get("where"))]
     labels = [*ARM_NAMES, *EXPERIMENT_NAMES, *words.KIND_NAMES, *USUAL["entry_day"]]
+    labels += [*filtered, *given(*_LABELS)]
     counts = [BARE_COUNT.pattern, *map(fold, [*USUAL["users"], *given("users")])]
     return Veil(
         engine=engine,
@@ -32,7 +34,7 @@ def _veil(engine: Engine, local: Engine, options: Mapping[str, Any]) -> Veil:
         words=words.ANY_WORD,
         events={name.strip().lower() for name in given(*_EVENTS)},
         ids=set(map(fold, given("user_id", "unit"))),
-        labels=re.compile("|".join(map(fold, [*labels, *filtered, *given(*_LABELS)]))),
+        labels=re.compile("|".join([*map(fold, labels), *_ORDER_LABELS])),
         counts=re.compile("|".join(counts)),
         ignored=set(map(fold, given("ignore"))),
     )

@@ -27,7 +27,9 @@ _LIST_PARTITIONS = """SELECT DISTINCT pg_get_expr(part.relpartbound, part.oid)
 FROM pg_partitioned_table JOIN pg_attribute ON attrelid = partrelid AND attnum = partattrs[0]
 JOIN pg_inherits ON inhparent = partrelid JOIN pg_class AS part ON part.oid = inhrelid
 WHERE partstrat = 'l' AND attname = ({}) LIMIT 1000"""
-_UUID = 2950
+_UUID = "2950"
+_DECIMAL = re.compile(r"(?i)1700|(Nullable\()?((big)?numeric|decimal)(\(\d+, ?[1-9]\d*\))?\)?")
+_KEY = re.compile("(?i)(id|key|no|number)$")
 _SINGLE = re.compile("700|real|.*Float32.*")
 
 
@@ -68,19 +70,25 @@ class Warehouse(Engine):
         return ".".join(map(self._translator.identifier, parts))
 
     def _typed(self, name: str, type_name: Any, *about: Any) -> Column:
-        kinds = self.spelling.kinds
-        kind = next((k for k in kinds if re.fullmatch(kinds[k], str(type_name), re.I)), Kind.OTHER)
-        if self.spelling is SNOWFLAKE and kind is Kind.INTEGER and about[3]:  # it has decimals
-            kind = Kind.OTHER
-        templates, sql = self.spelling.templates, f"own.{self._translator.identifier(name)}"
-        own = Column(name, sql, kind)
-        # Only users are grouped by it. PostgreSQL has no min(uuid), which labels would need.
-        if self.spelling is POSTGRES and type_name == _UUID and self.veil.names_people(own):
+        """Take a column as DB-API describes it, and return SQL that reads it as one of ours."""
+        spelling, type_name, scale = self.spelling, str(type_name), [*about, *[None] * 4][3]
+        kinds, templates = spelling.kinds, spelling.templates
+        kind = next((k for k in kinds if re.fullmatch(kinds[k], type_name, re.I)), Kind.OTHER)
+        own = Column(name, f"own.{self._translator.identifier(name)}", kind)
+        is_person = self.veil.names_people(own)
+        # Only users are grouped by a uuid. PostgreSQL has no min(uuid), which labels would need.
+        if spelling is POSTGRES and type_name == _UUID and is_person:
             return own._replace(is_uuid=True)
-        sql = templates.get(f"read_{kind.name.lower()}", "{0}").format(sql)
+        # A decimal is an amount, unless it may be an id that a double would round.
+        is_decimal = _DECIMAL.fullmatch(type_name) and scale != 0
+        if is_decimal or (spelling is SNOWFLAKE and kind is Kind.INTEGER and scale):
+            if not (is_person or _KEY.search(name)):
+                return Column(name, templates["read_decimal"].format(own.sql), Kind.FLOAT)
+            kind = Kind.OTHER
+        sql = templates.get(f"read_{kind.name.lower()}", "{0}").format(own.sql)
         if kind is Kind.BOOLEAN and "read_boolean" in templates:
             kind = Kind.TEXT
-        return Column(name, sql, kind, 2**24 if _SINGLE.fullmatch(str(type_name)) else 2**53)
+        return Column(name, sql, kind, 2**24 if _SINGLE.fullmatch(type_name) else 2**53)
 
     def open(self, source: str, view: str, about: str) -> tuple[str, list[Column]]:
         """Take a table's name or a SELECT. Return what can follow FROM, and its columns."""

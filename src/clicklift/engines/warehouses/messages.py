@@ -18,7 +18,7 @@ _CAUSES = {
     "permission|privilege|access.denied|not authorized": "Ask for the right to SELECT from it.",
     _NO_TABLE: (
         "Check the name, and give its schema too, as ads.impressions. A name that was made in "
-        "quotes needs them, also inside the shell's: '\"Ads\".\"Impressions\"'."
+        'quotes needs them, also inside the shell\'s: \'"Ads"."Impressions"\'.'
     ),
     "statement timeout|TIMEOUT_EXCEEDED|time limit": "Ask for more time, or select fewer rows.",
     "connection|socket|broken pipe|network|server closed|EOF": (

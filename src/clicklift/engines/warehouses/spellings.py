@@ -25,6 +25,7 @@ class Spelling(NamedTuple):
 
 _USUAL = {
     "read_other": "CAST({0} AS STRING)",
+    "read_decimal": "CAST({0} AS DOUBLE PRECISION)",
     "quotient": "(({0}) / {1})",
     "bit_length": "(8 * octet_length({0}))",
     "lower": "lower({0})",
@@ -141,6 +142,7 @@ CLICKHOUSE = Spelling(
     | {
         "read_text": "CAST({0} AS Nullable(String))",
         "read_other": "CAST(toString({0}) AS Nullable(String))",
+        "read_decimal": "toFloat64({0})",
         "count": "toInt64({0})",
         "whole": "accurateCastOrNull({0}, 'Int64')",  # it may compute a CASE's unchosen branches
         "hash": "toInt64(cityHash64({0}))",
@@ -176,6 +178,7 @@ BIGQUERY = Spelling(
     _USUAL
     | {
         "read_other": "nullif(format('%t', {0}), 'NULL')",  # a record or a list has no cast
+        "read_decimal": "CAST({0} AS FLOAT64)",
         "partition": "CAST({0} AS STRING)",  # it cannot be a double
         "hash": "farm_fingerprint({0})",
         "quotient": "div({0}, {1})",
@@ -234,6 +237,7 @@ DATABRICKS = Spelling(
     _USUAL
     | _SKIPPING_NULLS
     | {
+        "read_decimal": "CAST({0} AS DOUBLE)",
         "quotient": "(({0}) DIV {1})",
         "shift_left": "shiftleft({0}, CAST({1} AS INT))",
         "matches": "(({0}) RLIKE {1})",

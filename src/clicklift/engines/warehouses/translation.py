@@ -38,6 +38,8 @@ class Translator:
         self.spelling, self.templates = spelling, spelling.templates
         self.dialect = sqlglot.Dialect.get_or_raise(spelling.names[0])
         self._generator = self.dialect.generator(identify=True, comments=False)
+        self._mark = f"source_{uuid4().hex}_"
+        self._trees: dict[str, tuple[Any, list[str]]] = {}
 
     def identifier(self, name: str) -> str:
         if self.spelling.backslashes:
@@ -48,8 +50,18 @@ class Translator:
         self, sql: str, sources: Mapping[str, Source], *, pretty: bool = False
     ) -> tuple[str, list[str]]:
         """Return a query, with each of the `sources` written in, and the names of its columns."""
+        if sql not in self._trees:  # a query is run, and then shown
+            self._trees[sql] = self._rewritten(sql, sources)
+        tree, names = self._trees[sql]
+        text = self.dialect.generate(tree, False, identify=True, comments=False, pretty=pretty)
+        # The caller's own SELECT goes in last, so that nothing in it is rewritten.
+        for name, source in sources.items():
+            text = text.replace(f"{self._mark}{name}_", source.sql)
+        return text, names
+
+    def _rewritten(self, sql: str, sources: Mapping[str, Source]) -> tuple[Any, list[str]]:
         tree: Any = sqlglot.parse_one(sql, read="duckdb")
-        names, mark = tree.named_selects, f"source_{uuid4().hex}_"
+        names = tree.named_selects
         for node in tree.find_all(exp.Subquery):
             if isinstance(node.parent, exp.From | exp.Join) and not node.alias:
                 node.set("alias", exp.TableAlias(this=exp.to_identifier(f"rows_{node.depth}")))
@@ -59,16 +71,12 @@ class Translator:
             _in_own_collation(tree)
         nodes = list(tree.bfs())
         for node in nodes:
-            _named(node, sources, mark)
+            _named(node, sources, self._mark)
             _grouped(node)
         for node in reversed(nodes):  # arguments first
             if (text := self._spelled(node)) is not None:
                 node.replace(exp.Var(this=text))
-        text = self.dialect.generate(tree, False, identify=True, comments=False, pretty=pretty)
-        # The caller's own SELECT goes in last, so that nothing in it is rewritten.
-        for name, source in sources.items():
-            text = text.replace(f"{mark}{name}_", source.sql)
-        return text, names
+        return tree, names
 
     def _text(self, node: Any) -> str:
         return self._generator.generate(node)
