@@ -38,10 +38,21 @@ _CSV = {"mode": "FAILFAST", "escape": '"', "columnPruning": False, "maxCharsPerC
 
 
 def _is_local(session: Any) -> bool:
-    """A checkpoint spares Spark the planning of a step at each use, which can take minutes. But it
-    is lost with its executor, so a cluster caches instead.
-    """
+    """A checkpoint is quickest, but it is lost with its executor, so a cluster caches instead."""
     return bool(session.conf.get("spark.master", "").startswith("local"))
+
+
+def _without_plan(frame: Any) -> Any:
+    """Spark plans even a cached step again at each use, which can take minutes.
+
+    Its rows as an RDD have no plan, and can still be made again. Spark Connect has no RDDs.
+    """
+    from pyspark.sql import DataFrame
+
+    if type(frame).__module__.startswith("pyspark.sql.connect"):
+        return frame
+    session, rows = frame.sparkSession, frame._jdf
+    return DataFrame(session._jsparkSession.createDataFrame(rows.rdd(), rows.schema()), session)
 
 
 class Spark(SparkDialect, LocalEngine):
@@ -105,6 +116,7 @@ class Spark(SparkDialect, LocalEngine):
                     if step is not None and _is_local(self.session):
                         self._view(step.name, frame.localCheckpoint(), "")
                     elif step is not None:
+                        frame = _without_plan(frame)
                         # Databricks serverless forbids a cache. The step is then computed again.
                         with suppress(PySparkException):
                             cached.append(frame.persist())

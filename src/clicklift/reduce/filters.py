@@ -160,6 +160,14 @@ def kept_rows(table: Table, tests: Sequence[Condition]) -> Table:
     return table.where(kept, [test.column for test in tests]) if tests else table
 
 
+def within_experiment(table: Table, options: Mapping[str, Any]) -> tuple[Table, list[str]]:
+    """Spare a warehouse the other tests' rows, and return a note that the audit lacks them."""
+    if not table.engine.remote or options.get("experiment") is None:
+        return table, []
+    [tests] = conditions([table], {**options, "where": None})
+    return kept_rows(table, tests), ["Rows that --experiment leaves out were not read or counted."]
+
+
 def _applied(
     tables: Sequence[Table], options: Mapping[str, Any]
 ) -> Iterator[tuple[str, str, Filter, dict[int, Column]]]:
