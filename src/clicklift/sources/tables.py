@@ -136,11 +136,11 @@ class Table:
 
     def spellings(self, column: Column) -> list[str]:
         """Return the least and the greatest value of each shape that the column's texts have."""
-        text = f"coalesce({column.text}, '')"
+        texts = f"SELECT coalesce({column.text}, '') AS v, count(*) AS n FROM {self.sql} GROUP BY 1"
         found = self.engine.rows(
             f"SELECT {self.shown('low')} AS least, {self.shown('high')} AS greatest FROM ("
-            f"SELECT min({text}) AS low, max({text}) AS high FROM {self.sql} "
-            f"GROUP BY {shape_sql(text)} ORDER BY count(*), 1 LIMIT {MOST_SHAPES}) AS ends"
+            f"SELECT min(v) AS low, max(v) AS high FROM ({texts}) AS texts "
+            f"GROUP BY {shape_sql('v')} ORDER BY sum(n), 1 LIMIT {MOST_SHAPES}) AS ends"
         )
         return sorted({text for pair in found for text in pair})
 

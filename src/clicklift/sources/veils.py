@@ -18,7 +18,8 @@ _PERSON = re.compile(
     r"|phone(number)?|(user|first|last|full)name|ip(address)?"
 )
 _ADDRESS = re.compile(r"(?!is|has).*(email(address|hash)?|phone(number)?)")
-_CLOCK = r"\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([aApP][mM]|Z|UTC|[-+][0-9:]{2,5})?"
+_ZONE = "Z|UTC|[-+][0-9:]{2,5}|(Africa|America|Asia|Australia|Europe|Pacific)/[A-Za-z_/]+"
+_CLOCK = rf"\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([aApP][mM]|{_ZONE})?"
 _YEAR, _MONTH = r"(19|20)\d\d", "([Jj]an|[Ff]eb|[Mm]a[ry]|[Aa]pr|[Jj]u[nl]|[Aa]ug|[Ss]ep|[Oo]ct"
 _MONTH += "|[Nn]ov|[Dd]ec)[a-z]{0,6}"
 _DATE = (
