@@ -78,3 +78,11 @@ def test_a_filter_skips_partitions_and_finds_every_spelling(postgres, kind, want
             sql = engine.script(f"SELECT count(*) AS n FROM {kept.sql}")
         assert owner.execute(sql).fetchall() == [(1,)]
         assert "other" not in str(owner.execute(f"EXPLAIN {sql}").fetchall())
+
+
+def test_a_user_tables_other_tests_are_not_read(postgres):
+    rows = [{"experiment": f"t{n % 3}", "arm": n % 2, "converted": n < 9} for n in range(90)]
+    table = postgres.load("three_tests", rows)
+    counts = cl.read_users(table, experiment="T1", database=postgres.connection)
+    assert (counts.totals.users, counts.audit.total("experiment")) == (30, 0)
+    assert "The rows that --experiment leaves out were not read." in counts.audit.notes

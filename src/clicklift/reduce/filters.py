@@ -165,7 +165,7 @@ def within_experiment(table: Table, options: Mapping[str, Any]) -> tuple[Table, 
     if not table.engine.remote or options.get("experiment") is None:
         return table, []
     [tests] = conditions([table], {**options, "where": None})
-    return kept_rows(table, tests), ["Rows that --experiment leaves out were not read or counted."]
+    return kept_rows(table, tests), ["The rows that --experiment leaves out were not read."]
 
 
 def _applied(

@@ -10,6 +10,7 @@ from clicklift.data.counts import Counts
 from clicklift.data.options import Source, check_keywords
 from clicklift.engines.columns import Column, Kind
 from clicklift.reduce.attributes import Joined, with_attributes
+from clicklift.reduce.filters import within_experiment
 from clicklift.reduce.rehearsal import rehearse_users
 from clicklift.reduce.users.form import chosen_id, find_form, header_test
 from clicklift.reduce.users.options import TableOptions
@@ -57,9 +58,10 @@ def read_users(source: Source, **options: Unpack[TableOptions]) -> Counts:
 
 
 def _read(joined: Joined, options: Mapping[str, Any]) -> Counts:
-    table, options, notes = unfolded(joined.table, options)
+    table, skipped = within_experiment(joined.table, options)
+    table, options, notes = unfolded(table, options)
     form = find_form(table, options, joined.others)
-    form = replace(form, notes=[*notes, *form.notes, *joined.notes])
+    form = replace(form, notes=[*skipped, *notes, *form.notes, *joined.notes])
     if options.get("attributes") is not None:
         unmatched = Column("", f"CASE WHEN {joined.unmatched} THEN 'true' END", Kind.TEXT)
         form = replace(form, watched={**form.watched, "unmatched": unmatched})
