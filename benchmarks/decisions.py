@@ -90,12 +90,12 @@ def dated(random, split, expected, lift, skew, window=1):
     )
 
 
-def one_look(random, skew, split, expected, lift, **options):
+def one_look(split, expected, lift, random, skew, **options):
     counts = cl.Counts.from_cells(dated(random, split, expected, lift, skew))
     return analyzed(counts, skew, RATE * lift * VALUE, **options).decision.action
 
 
-def first_decision(random, skew, expected, lift, planned, days=7, window=3):
+def first_decision(expected, lift, random, skew, planned, days=7, window=3):
     """Look each day at the users whose window has closed, and act on the first keep or stop."""
     cells = dated(random, [0.5] * days, expected, lift, skew, window)
     for last in worlds.FIRST_DAY + np.arange(days):
@@ -108,7 +108,7 @@ def first_decision(random, skew, expected, lift, planned, days=7, window=3):
     return result.decision.action
 
 
-def adjusted_test(random, skew, split, users, lift=0.3):
+def adjusted_test(split, users, random, skew, lift=0.3):
     before, revenue = customers.shop(random, users)
     arm, seen, _ = customers.holdout(random, revenue, split, lift)
     worth = revenue if skew else VALUE * (revenue > 0)
@@ -117,32 +117,32 @@ def adjusted_test(random, skew, split, users, lift=0.3):
 
 
 RAMP, ROLLOUT = np.repeat([0.1, 0.5], 4), np.repeat([0.5, 0.99], [2, 6])
-DESIGNS = {
-    "A ramp from 10% to 50% treated | 20": partial(one_look, split=RAMP, expected=20, lift=0.5),
-    "The same | 500": partial(one_look, split=RAMP, expected=500, lift=0.2),
-    "A rollout from 50% to 99% | 50": partial(one_look, split=ROLLOUT, expected=50, lift=0.5),
-    "A planned end, with no window | 100": partial(
-        one_look, split=[0.5] * 8, expected=100, lift=0.3, sequential=True, planned_days=8
+DESIGNS = {  # each with its twelfths of the runs, since daily looks are slow
+    "A ramp from 10% to 50% treated | 20": (partial(one_look, RAMP, 20, 0.5), 10),
+    "The same | 500": (partial(one_look, RAMP, 500, 0.2), 10),
+    "A rollout from 50% to 99% | 50": (partial(one_look, ROLLOUT, 50, 0.5), 10),
+    "A planned end, with no window | 100": (
+        partial(one_look, [0.5] * 8, 100, 0.3, sequential=True, planned_days=8),
+        10,
     ),
-    "Daily looks up to a planned end | 20": partial(
-        first_decision, expected=20, lift=0.5, planned=True
-    ),
-    "The same | 300": partial(first_decision, expected=300, lift=0.2, planned=True),
-    "Daily looks with no end | 300": partial(first_decision, expected=300, lift=0.2, planned=False),
-    "Adjusted, 50% treated | 150": partial(adjusted_test, split=0.5, users=2000),
-    "Adjusted, 90% treated | 45": partial(adjusted_test, split=0.9, users=3000),
+    "Daily looks up to a planned end | 20": (partial(first_decision, 20, 0.5, planned=True), 6),
+    "The same | 300": (partial(first_decision, 300, 0.2, planned=True), 6),
+    "Daily looks with no end | 300": (partial(first_decision, 300, 0.2, planned=False), 2),
+    "Adjusted, 50% treated | 150": (partial(adjusted_test, 0.5, 2000), 8),
+    "Adjusted, 90% treated | 45": (partial(adjusted_test, 0.9, 3000), 8),
 }
 
 
-def designs(runs, rows=slice(None)):
+def designs(runs):
     """Campaigns at break-even, in tests that are not one plain comparison."""
-    print("| Design | Control's converters | Orders | Keep | Stop |")
-    for name, world in list(DESIGNS.items())[rows]:
+    print("| Design | Control's converters | Keep, fixed | Stop | Keep, skewed | Stop | Tests |")
+    for name, (world, weight) in DESIGNS.items():
+        tests, shares = round(runs * weight / 12), []
         for skew in 0, 1.2:
             random = np.random.default_rng(5)
-            said = Counter(world(random, skew) for _ in range(runs))
-            keep, stop = (f"{said[action] / runs:.1%}" for action in ("keep", "stop"))
-            print(f"| {name} | {'skewed' if skew else 'fixed'} | {keep} | {stop} |", flush=True)
+            said = Counter(world(random, skew) for _ in range(tests))
+            shares += [f"{said[action] / tests:.1%}" for action in ("keep", "stop")]
+        print(f"| {name} | {' | '.join(shares)} | {tests:,} |", flush=True)
 
 
 def policy(runs):
@@ -211,7 +211,10 @@ def plans(runs):
         users, found = np.full((2, days), plan.users // (2 * days)), []
         for _ in range(runs // 2):
             counts = worlds.table(random.binomial(users, [[rate], [rate * (1 + lift)]]), users)
-            result = worlds.analyze(counts, sequential=True, planned_days=days)
+            end = str(worlds.FIRST_DAY + plan.planned_days)
+            result = worlds.analyze(
+                counts, sequential=True, planned_days=plan.planned_days, end=end
+            )
             found.append(any(day.effect.low > 0 for day in result.daily))
         print(f"{days} daily looks, a rate of {rate:g}, a lift of {lift:.0%}: {np.mean(found):.1%}")
 
