@@ -63,6 +63,14 @@ def test_one_files_commas_do_not_settle_anothers_decimal_mark(tmp_path):
         cl.read_users(tmp_path, revenue="revenue")
 
 
+def test_a_spreadsheets_unused_columns_are_left_out(tmp_path):
+    (tmp_path / "u.csv").write_bytes(CSV.replace(b"\n", b"," * 500 + b"\n"))
+    with connect() as engine:
+        table = open_table(engine, tmp_path / "u.csv", lambda row: "arm" in row)
+        assert table.header == ["arm", "converted", *[""] * 100]
+        assert table.distinct(table.columns[:2], 9) == {("control", "0"): 1, ("test", "1"): 1}
+
+
 def test_too_many_columns_in_any_source(monkeypatch):
     monkeypatch.setattr(rows, "MAX_COLUMNS", 1)
     with pytest.raises(cl.InputError, match="over 1 columns"):

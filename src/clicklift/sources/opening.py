@@ -27,6 +27,7 @@ from clicklift.sources.warehouses import warehouse_table
 from clicklift.sources.workbook import read_workbook
 
 MAX_QUERIED_CELLS = 10_000_000  # in memory
+_MOST_UNNAMED = 100  # columns after the last that has a name
 _QUERIED = ("Parquet", "JSON")  # only an engine reads these
 
 DefaultHeader = Callable[[list[str]], list[str] | None]
@@ -178,6 +179,9 @@ def _text_table(
             csv, path = scannable(part, tuple(c.sql for c in order), engine, tidy=saved)
             files.setdefault(csv, []).append(path)
     engine.exits.enter_context(_naming_the_line(parts))
+    # A spreadsheet may save all its 16,384 columns, and each would slow every query.
+    named = max((n for n, column in enumerate(columns, 1) if column.name), default=0)
+    columns = columns[: named + _MOST_UNNAMED]
     scans = []
     for csv, paths in files.items():
         scan = engine.scan_csv(csv, paths)
