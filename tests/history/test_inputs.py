@@ -299,9 +299,8 @@ def test_a_user_table_gives_each_experiment_and_names_one_with_no_control(tests_
     assert [name for name, _ in review.left_out] == ["rollout"]
 
 
-def test_a_test_is_gathered_from_all_its_spellings_and_types(tmp_path):
-    table = stacked()
-    expected = figures(cl.review(table))
+def test_a_test_is_gathered_from_all_its_spellings_and_types(tests_csv, tmp_path):
+    table, expected = stacked(), figures(cl.review(tests_csv()))
     respelled = table.experiment.where(table.converted == 1, table.experiment.str.upper() + " ")
     for names in respelled, table.experiment.map(ord) / 2:
         assert figures(cl.review(table.assign(experiment=names))) == pytest.approx(expected)
