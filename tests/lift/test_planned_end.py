@@ -112,3 +112,4 @@ def test_looks_at_finished_windows_spend_no_more_than_the_error_allowed():
     paths = (rng.normal(size=(40_000, 7)) * known**0.5).cumsum(axis=1) / known.cumsum() ** 0.5
     assert (np.abs(paths) > z).any(axis=1).mean() == pytest.approx(0.1, abs=0.005)
     assert (result.look.day, z[-1] < 1.15 * 1.645) == (14, True)
+    assert result.document().facts[0] == "2026-03-02 to 2026-03-15"

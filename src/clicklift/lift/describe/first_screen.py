@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from datetime import date, timedelta
 
 from clicklift.data.checks import Check
 from clicklift.lift.describe.pieces import (
@@ -43,6 +44,8 @@ def _dates(result: Figures) -> str:
     spans = result.audit.spans if result.audit else ()
     days = [end[:10] for span in spans if span.name == "windows" for end in (span.first, span.last)]
     days = [day.day for day in result.daily or ()] or days
+    if result.look and result.daily:  # the first look may have waited for a window to close
+        days.insert(0, str(date.fromisoformat(days[-1]) - timedelta(result.look.day - 1)))
     return " to ".join(dict.fromkeys([days[0], days[-1]])) if days else ""
 
 
