@@ -146,3 +146,9 @@ def test_quiet_hours_of_ads_that_each_have_one_setting_are_no_repeats():
     rows |= {"Impr.": shown, "Clicks": 0, "Cost": shown * rng.uniform(size=48), "Conversions": 1}
     frame = pd.DataFrame(rows)
     assert totals(cl.read_report(frame)) == [*frame[FIGURES].sum(), 48]
+
+
+def test_each_setting_may_have_its_own_total(read):
+    rows = "Kettle,4000,70,40", "Mug,2000,20,20", "Total,6000,90,60"
+    lines = [f"{row},{setting}" for row in rows for setting in ("Long", "Short")]
+    assert totals(read("Ad,Impr.,Clicks,Cost,Attribution", *lines)) == [6000, 90, 60, None]

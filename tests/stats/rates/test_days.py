@@ -9,6 +9,8 @@ from clicklift.stats.rates.clock import WeeklyClock, likeliest_clock
 from clicklift.stats.rates.daily import Daily, day_noise, lingering, without_days
 from clicklift.stats.rates.drift import Outlook, Start, look_ahead
 from clicklift.stats.rates.history import in_periods, price_scatter
+from clicklift.stats.rates.mixture import Mixture
+from clicklift.stats.rates.outliers import Tails
 from clicklift.stats.rates.present import present
 from clicklift.stats.rates.series import Noisy, Panel
 from clicklift.stats.rates.totals import for_total
@@ -139,3 +141,16 @@ def test_the_oldest_periods_are_taken_together():
     days = 7 * np.arange(125)
     rows, sums, period = in_periods(0 * days, days, np.ones((1, 125)), 1)
     assert (period, sums[0, :2].tolist(), rows.times[:2].tolist()) == (7, [6, 1], [2.5, 6])
+
+
+def test_two_days_show_no_change_however_unlike():
+    rows = daily(np.array([[100, 100, 100, 100], [1, 1, 900, 100]]), [[1e4] * 4, [0, 0, 1e4, 1e4]])
+    rows = rows._replace(age=rows.age * 7)
+    assert present(rows, trials=True).changed.tolist() == [False, False]
+
+
+def test_an_odd_ads_one_prior_shrinks_it_as_far_as_its_two_do():
+    tails, shown = Tails(1, 49, np.array([0, 0.3, 1])), np.full(3, 500.0)
+    means, _ = tails.given(Mixture.single(20, 980), shown / 10, shown).moments()
+    sizes = tails.prior_sizes(1000, shown)
+    assert (0.02 * sizes + 50) / (sizes + 500) == pytest.approx(means)

@@ -183,6 +183,9 @@ class Judge:
                 sure |= unnamed & self.nearly_sum(rows)
         if kind is Label.BARE and len(rows) == 1 and not filled_in:
             sure |= unnamed & self.frames(rows, labelled=True)
+        if kind is Label.BARE and len(rows) > 1 and self.ordinary.sum() > len(rows):
+            # One total for each attribution setting or device: together they sum the ads.
+            sure |= unnamed & (self.counts[:, rows].sum(1) == self.counts @ self.ordinary).all()
         return np.asarray(sure | (not sure.all() and self.add_up(rows, 1 if unnamed.all() else 2)))
 
 
