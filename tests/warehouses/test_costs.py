@@ -80,6 +80,17 @@ def test_a_filter_skips_partitions_and_finds_every_spelling(postgres, kind, want
         assert "other" not in str(owner.execute(f"EXPLAIN {sql}").fetchall())
 
 
+@pytest.mark.parametrize("where", ["store=7", "store!=7", "day=2026-03-02", "open=yes", "fee=1.50"])
+def test_the_look_answers_for_a_filter_of_any_type(postgres, where):
+    source = """SELECT n % 2 AS arm, n < 9 AS converted, 7 + half AS store, half = 0 AS open,
+        DATE '2026-03-02' + half AS day, 1.5 + half AS fee
+        FROM (SELECT n, n / 2 % 2 AS half FROM generate_series(0, 79) AS n) AS numbers"""
+    recorder = Recorder(postgres.connection)
+    options = {"where": where, "database": recorder, "dialect": "postgres"}
+    assert cl.read_users(source, **options).totals.users == 40
+    assert not [sql for sql in recorder.asked if sql.endswith("LIMIT 1")]
+
+
 def test_a_user_tables_other_tests_are_not_read(postgres):
     rows = [{"experiment": f"t{n % 3}", "arm": n % 2, "converted": n < 9} for n in range(90)]
     table = postgres.load("three_tests", rows)

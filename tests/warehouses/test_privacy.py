@@ -12,6 +12,9 @@ from tests.warehouses.servers import UNIX, Recorder
 
 pytestmark = [pytest.mark.warehouse, pytest.mark.usefixtures("unrehearsed")]
 
+# The masks run on every warehouse. What is asked of them is the same on each.
+QUICK = pytest.mark.parametrize("warehouse", ["postgres"], indirect=True)
+
 NAMES = ["".join(letters) for letters in product("jkz", "aeiou", "mx")]
 # Each is a second id of the users.
 SECOND = {
@@ -73,6 +76,7 @@ def test_the_search_finds_an_id():
     assert leaked(["=Jam", 7310.0, "'1772400007'"]) == ["1772400007", "7310", "jam"]
 
 
+@QUICK
 def test_no_id_leaves_logs(warehouse, watched):
     traits = [{"subscriber": row["subscriber"], "tier": row["plan"]} for row in people()]
     counts = cl.read_events(
@@ -86,6 +90,7 @@ def test_no_id_leaves_logs(warehouse, watched):
     assert not leaked([counts_csv(counts), counts.audit])
 
 
+@QUICK
 @pytest.mark.parametrize("rows_each", [1, 12])
 def test_no_id_leaves_a_user_table(warehouse, watched, rows_each):
     """No column is known to hold the users."""
@@ -102,7 +107,7 @@ def test_no_id_leaves_logs_whose_users_are_not_named(warehouse, watched):
         cl.read_events(**logs(warehouse), **watched)
 
 
-@pytest.mark.parametrize("warehouse", ["postgres"], indirect=True)
+@QUICK
 @pytest.mark.parametrize("column", SECOND)
 def test_an_id_that_is_given_another_part_is_refused_unquoted(warehouse, watched, column):
     table = warehouse.load("people", people(own="user_id"))
@@ -118,12 +123,18 @@ def test_an_id_that_is_given_another_part_is_refused_unquoted(warehouse, watched
         assert not leaked([refusal.value])
 
 
-@pytest.mark.parametrize("warehouse", ["postgres"], indirect=True)
+@QUICK
 @pytest.mark.parametrize("options", [{}, {"region": "nick", "outcome": "converted"}])
 def test_no_id_leaves_what_is_taken_for_regional_sales(warehouse, watched, options):
     rows = [row | {"date": NOON.date()} for row in people(2, "customer_id")]
     with pytest.raises(cl.InputError):
         read_cells(warehouse.load("people", rows), options | watched)
+
+
+def test_a_column_of_ids_is_withheld_by_the_warehouse(warehouse, watched):
+    table = warehouse.load("people", people(2, "user_id"))
+    with pytest.raises(cl.InputError, match="most values of 'ref' belong to one user each"):
+        cl.read_users(table, by="ref", **watched)
 
 
 def test_a_servers_error_is_quoted_without_the_value(postgres):

@@ -50,7 +50,7 @@ def started(
             yield engine
             return
         with connect() as local:
-            engine.veil = _veil(engine, local, {"by": "device"})
+            engine.veil = _veil(engine, local, {"by": "device"})  # as the known rows are read
             rehearse(engine)
             engine.veil = _veil(engine, local, options)
             yield engine

@@ -51,7 +51,9 @@ class Look(NamedTuple):
 
     def has_labels(self, column: Column) -> bool:
         """Whether the first rows show that a column holds no ids."""
-        return column.sql in self.words_only or len(self.counted([column]) or ()) > 1
+        if column not in self.columns:
+            return column.sql in self.words_only
+        return len(self.counted([column]) or ()) > (0 if self.complete else 1)
 
     def where(self, condition: str, columns: Sequence[Column]) -> Self:
         """Return the look at the rows that are known to meet a condition."""
@@ -106,7 +108,8 @@ def _label_steps(veil: Veil, labels: Sequence[Column], who: str | None) -> list[
 def _shape_steps(veil: Veil, columns: Sequence[Column]) -> list[Step]:
     rows = min(max(_SHAPED_CELLS // len(columns), _FEWEST_SHAPED), _MOST_SHAPED)
     named = ", ".join(f"{column.text} AS v{place}" for place, column in enumerate(columns))
-    sparse = [f"nullif({c.text}, '')" if c.kind in (Kind.TEXT, Kind.OTHER) else "" for c in columns]
+    kinds = Kind.TEXT, Kind.OTHER, Kind.INTEGER
+    sparse = [f"nullif({c.text}, '')" if c.kind in kinds else "" for c in columns]
     ends = {
         end: ", ".join(f"{end}({text or 'CAST(NULL AS STRING)'})" for text in sparse)
         for end in ("min", "max")
@@ -189,8 +192,9 @@ def _made_up(shape: str, random: Random) -> str:
 def shared_labels(
     veil: Veil, table: str, every: Sequence[Column], columns: Sequence[Column], most: int
 ) -> tuple[dict[tuple[str, ...], int], list[Column]]:
-    """Count all rows by their labels. Return too the columns that were withheld, as they have a
-    value for each user.
+    """Count all rows by their labels in `columns`, which are among `every` one of the table's.
+
+    Also return the columns that were withheld, since most of their values are one user's each.
     """
     who, keys = veil.who(every), [f"k{place}" for place in range(len(columns))]
     texts = ", ".join(f"coalesce({c.text}, '') AS {k}" for c, k in zip(columns, keys, strict=True))
