@@ -152,6 +152,13 @@ def test_lost_users_bind_only_what_they_could_explain(spend, action):
     assert planned.decision.action == "keep"
 
 
+def test_lost_users_count_in_full_beside_a_small_control():
+    """Of a gain of at least 1,480, the users missing from a split of 90% could explain 450."""
+    data = counts((1000, 100_000), (10_500, 855_000))
+    for spend, action in (900, "keep"), (1200, "undecided"):
+        assert cl.analyze(data, spend=spend, value=1, margin=1).decision.action == action
+
+
 def test_one_converter_holds_back_a_gain_but_not_a_sure_loss():
     data = counts((0, 2000), (230, 198_000))
     assert cl.analyze(data).rests_on_one_converter
@@ -239,6 +246,12 @@ def test_the_advised_test_usually_settles_it():
         again = counts(*((random.binomial(users, p), users) for p in (p0, p1)))
         settled.append(cl.analyze(again, draws=256).decision.action != "undecided")
     assert np.mean(settled) == pytest.approx(0.8, abs=0.06)
+
+
+def test_daily_looks_at_the_first_test_do_not_enlarge_the_next():
+    data = counts((1000, 10**5), (1060, 10**5))
+    once, watched = (cl.analyze(data, sequential=x).next_test for x in (False, True))
+    assert watched.score == pytest.approx(once.score, rel=0.03)
 
 
 def test_the_next_test_has_days_and_a_cost():

@@ -114,3 +114,6 @@ def test_baskets_are_a_third_try_with_a_twentieth_of_the_error_rate(errors, name
         "revenue": np.r_[orders, orders + more],
     }
     assert bool(cl.analyze(pd.DataFrame(users)).revenue.per_converter_change) == named
+    watched = cl.analyze(pd.DataFrame(users), sequential=True).revenue
+    assert watched.per_converter_change is None  # daily looks ask for more
+    assert watched.lift.median == pytest.approx(more.sum() / orders.sum())

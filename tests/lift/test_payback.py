@@ -206,7 +206,8 @@ def test_a_control_with_no_converter_still_widens_the_policys_interval():
     )
     policy = cl.analyze(data, by="segment", cost_per_user=0.01, value=1, margin=1).policy
     # The control is taken to expect 50: half way from its own none to the segment's 100.
-    assert policy.profit.high - policy.profit.median == pytest.approx(1.645 * 250**0.5, rel=0.03)
+    reach = np.subtract(policy.profit[1:], policy.profit.median)
+    assert reach == pytest.approx(np.array([-1.645, 1.645]) * 250**0.5, rel=0.03)
 
 
 def test_luck_lowers_the_policys_interval_far_more_than_it_widens_it():

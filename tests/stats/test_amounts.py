@@ -80,3 +80,13 @@ def test_a_sum_that_refunds_cancel_is_not_blamed_on_one_user():
     usual = arm_of([50] * 100)
     assert rests_on_one_user(usual, arm_of([50] * 100 + [20_000]))
     assert not rests_on_one_user(usual, arm_of([500, -495] * 100))
+
+
+def test_equal_orders_have_the_jeffreys_interval_of_their_count():
+    draws, _ = per_user_draws(arm_of([50] * 3), arm_of([50] * 3), Points(4096, 0))
+    expected = stats.gamma.ppf([0.5, 0.05, 0.95], 3.5) * 50 / 10_000
+    assert interval(draws, 0.9)[0] == pytest.approx(expected, rel=0.01)
+
+
+def test_ten_converters_an_arm_are_enough_to_compare_baskets():
+    assert [value_change(arm_of([50] * k), arm_of([25] * k)) for k in (9, 10)] == [0, -0.5]

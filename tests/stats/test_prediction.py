@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from clicklift.data.cells import Covariate, covariate_band
-from clicklift.stats.adjustment import Weighted, corrections
+from clicklift.stats.adjustment import Weighted, corrections, telling
+from clicklift.stats.experiments import Rate
 from clicklift.stats.prediction import Moments, predicted
 
 
@@ -42,3 +43,9 @@ def test_the_errors_left_are_those_of_an_unbiased_variance_in_each_band():
     found, _ = corrections(*[Weighted(arm, arm)] * 2, arm.g, np.array([48]))
     left = y.reshape(4, 12).var(axis=1, ddof=1).mean()
     assert (found.factor[0], found.kept[0]) == pytest.approx((1, left / y.var()))
+
+
+@pytest.mark.parametrize(("converters", "told"), [(95, 190), (96, 0)])
+def test_a_rate_is_adjusted_only_if_ten_users_did_not_convert(converters, told):
+    arm = Rate(np.array([converters]), np.array([100]))
+    assert telling(arm, arm, of_rates=True) == told

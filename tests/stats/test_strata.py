@@ -69,3 +69,10 @@ def test_one_thin_stratum_does_not_drown_the_others():
     weight = n1 * on_the_treated(Rate(n0 / 10, n0), Rate(n1 / 10, n1)).treatment
     variance = 1 / n0 + 1 / n1
     assert weight.sum() ** 2 / (weight**2 * variance).sum() > 0.9 * (1 / variance).sum()
+
+
+def test_a_thin_control_counts_for_less_until_its_variance_rests_on_30_converters():
+    n0, n1 = np.array([[1e5, 1e3]]), np.array([[1e5, 1e4]])
+    squares = on_the_treated(Rate(n0 / 1000, n0), Rate(n1 / 1000, n1)).control ** 2
+    expected = n0 / 1000
+    assert 30 <= (squares * expected).sum() ** 2 / (squares**2 * expected).sum() < 50
