@@ -22,22 +22,19 @@ plugins:
             show_root_heading: true
             show_source: false
 nav:
-  - index.md
-  - Examples:
-      - examples/marketing-lead.md
-      - examples/analyst.md
-      - examples/media-buyer.md
-      - examples/planner.md
+  - Start here: index.md
   - What did my ads cause?:
+      - examples/marketing-lead.md
       - analyze.md
       - decisions.md
+      - segments.md
+      - what-the-data-show.md
       - metrics.md
       - daily-looks.md
-      - what-the-data-show.md
+      - orders.md
       - regions.md
       - review.md
   - Which ads should I keep?:
-      - ad-reports.md
       - cost-per-conversion.md
       - click-rates.md
   - How do I set up a test?:
@@ -47,17 +44,19 @@ nav:
   - How do I bring my data?:
       - tables.md
       - logs.md
-      - orders.md
       - choosing.md
+      - ad-reports.md
       - files.md
-      - engines.md
       - warehouses.md
+      - engines.md
   - Can I trust it?:
-      - methods.md
       - coverage.md
+      - methods.md
       - paper.md
       - speed.md
   - Reference:
+      - checks.md
       - reports.md
+      - json.md
       - api.md
       - contributing.md
