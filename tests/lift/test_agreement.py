@@ -39,7 +39,7 @@ def check_against_interval(part, campaign):
         assert side(figure or campaign.incremental_converters) == SIDES[action]
         assert not re.search("may |seems|only if|but ", reason)
     if action == "keep" and (needed := re.search(r"margin is above ([\d.]+)%", reason)):
-        assert float(needed[1]) <= 66.7
+        assert float(needed[1]) == pytest.approx(100 / money.roas.low, abs=0.06)
     assert not re.search(r"withheld|unbounded|\bnan\b|\binf\b|--", " ".join(part.decision))
 
 

@@ -80,14 +80,13 @@ def test_revenue_a_little_above_spend_needs_a_margin():
     assert "margin is above 21" in cl.analyze(data, spend=20_000).decision.reason
 
 
-def test_a_typed_value_is_revenue_too_and_a_keep_needs_no_rare_margin():
+def test_a_typed_value_is_taken_at_its_word_and_a_rare_margin_is_pointed_out():
     """The interval of revenue starts at 32,000."""
-    for spend, action in (21_000, "keep"), (22_000, "undecided"), (30_000, "undecided"):
-        assert cl.analyze(GAIN, spend=spend, value=100).decision.action == action
-    assert cl.analyze(GAIN, spend=30_000, value=100).decision.next_step.startswith(
-        "Add your margin"
-    )
-    assert cl.analyze(GAIN, spend=30_000, value=100, margin=1).decision.action == "keep"
+    for spend, is_rare in (21_000, False), (30_000, True):
+        action, reason, step = cl.analyze(GAIN, spend=spend, value=100).decision
+        assert (action, "so it pays if your margin is above" in reason) == ("keep", True)
+        assert step.startswith("Few goods have so high a margin") == is_rare
+    assert cl.analyze(GAIN, spend=30_000, value=100, margin=0.5).decision.action != "keep"
 
 
 @pytest.mark.parametrize(

@@ -66,7 +66,8 @@ def test_without_a_margin_the_same_segments_are_advised_with_the_one_they_need(r
         f"Run it only for 'best' and 'good', and only if your margin is above "
         f"{spend / (spend + least):.1%}"
     )
-    assert {segment.decision.action for segment in unsure.segments} == {"stop", "undecided"}
+    kept = [segment.name for segment in unsure.segments if segment.decision.action == "keep"]
+    assert sorted(kept) == ["best", "good"]
 
 
 def test_the_policy_is_shown_and_saved(result, tmp_path):

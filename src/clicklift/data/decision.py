@@ -70,6 +70,7 @@ class Stakes:
     spend: float | None
     margin: float | None  # with none, profit is revenue less spend
     unplaced: bool = False  # some unknown part of the spend had effects that were not measured
+    value_given: bool = False  # by the user, who may have taken the cost of goods off already
 
     def _return(self, times: float, less: float = 0) -> Estimate | None:
         found = self.revenue and scaled(self.revenue, times, less)
@@ -99,6 +100,12 @@ class Stakes:
     def side(self) -> int:
         return side_of(self.gain)
 
+    @property
+    def needs_high_margin(self) -> bool:
+        """Whether, with no margin given, only a rare one would make sure that it pays."""
+        least = None if self.margin else self.revenue
+        return bool(least and (self.spend or 0) > HIGH_MARGIN * least.low)
+
     def ruling(self, doubt: Doubt | None = None) -> Ruling:
         """Take whatever else could explain a clear figure."""
         if not self.side:
@@ -109,6 +116,7 @@ class Stakes:
             return Ruling("stop")
         if self.spend and self.revenue is None:
             return Ruling("undecided", "no_value")
-        if self.revenue and not self.margin and (self.spend or 0) > HIGH_MARGIN * self.revenue.low:
+        sales = None if self.margin or self.value_given else self.revenue
+        if sales and (self.spend or 0) > HIGH_MARGIN * sales.median:
             return Ruling("undecided", "no_margin")
         return Ruling("keep")

@@ -4,7 +4,7 @@ from clicklift.data.decision import Decision, Doubt, Stakes, scaled
 from clicklift.data.estimates import Estimate
 from clicklift.geo.figures import Figures
 from clicklift.geo.wording import outcome_name
-from clicklift.render.decisions import INVALID, TO_SETTLE, Words
+from clicklift.render.decisions import CHECK_THE_MARGIN, INVALID, TO_SETTLE, Words
 
 _TO_SETTLE: dict[Doubt | None, str] = TO_SETTLE | {
     "wide": "Plan a new test, longer or larger.",
@@ -14,7 +14,7 @@ _TO_SETTLE: dict[Doubt | None, str] = TO_SETTLE | {
 
 def stakes(result: Figures, extra: Estimate) -> Stakes:
     revenue = scaled(extra, result.value) if result.value else None
-    return Stakes(extra, revenue, result.spend, result.margin)
+    return Stakes(extra, revenue, result.spend, result.margin, value_given=result.value != 1)
 
 
 def _next_step(result: Figures, one: Stakes, doubt: Doubt | None) -> str:
@@ -29,7 +29,7 @@ def _next_step(result: Figures, one: Stakes, doubt: Doubt | None) -> str:
     if one.spend is None and not doubt:
         missing = "" if one.revenue else ", and what each one is worth"
         return f"Add the spend{missing}, to see whether it paid."
-    return _TO_SETTLE.get(doubt, "")
+    return _TO_SETTLE.get(doubt, CHECK_THE_MARGIN if one.side > 0 and one.needs_high_margin else "")
 
 
 def decide(result: Figures) -> Decision:

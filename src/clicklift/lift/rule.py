@@ -33,7 +33,9 @@ class Subject(Stakes):
         return max(effect.high * extra.low / effect.low - extra.high, 0) if effect.low else 0
 
 
-def _subject(campaign: Campaign, counts: ArmTotals, money: Money | None) -> Subject:
+def _subject(
+    result: Figures, campaign: Campaign, counts: ArmTotals, money: Money | None
+) -> Subject:
     revenue = money.incremental_revenue if money else None
     unplaced = bool(money and money.spend_unplaced)
     harm = unplaced and revenue and revenue.high < 0  # needs no share of the spend
@@ -43,6 +45,7 @@ def _subject(campaign: Campaign, counts: ArmTotals, money: Money | None) -> Subj
         spend=money.spend if money and not harm else None,
         margin=money.margin if money else None,
         unplaced=unplaced,
+        value_given=result.settings.value is not None,
         effect=campaign.effect,
         counts=counts,
         money=money,
@@ -51,7 +54,7 @@ def _subject(campaign: Campaign, counts: ArmTotals, money: Money | None) -> Subj
 
 
 def whole_of(result: Figures) -> Subject:
-    one, revenue = _subject(result.campaign, result.counts, result.money), result.revenue
+    one, revenue = _subject(result, result.campaign, result.counts, result.money), result.revenue
     if revenue and result.money is None:
         one = replace(one, revenue=revenue.incremental, rests_on_one_user=revenue.rests_on_one_user)
     doubted: Doubt | None = "one_converter" if result.rests_on_one_converter else None
@@ -64,7 +67,7 @@ def whole_of(result: Figures) -> Subject:
 def arm_of(result: Figures, arm: Arm) -> Subject | None:
     if arm.campaign is None:
         return None
-    one = _subject(arm.campaign, arm.counts, arm.money)
+    one = _subject(result, arm.campaign, arm.counts, arm.money)
     doubted = result.split_doubt and result.split_doubt.arm == arm.name
     return replace(one, doubted="split") if doubted else one
 
@@ -73,7 +76,7 @@ def segment_of(result: Figures, segment: Segment, kept: set[str]) -> Subject | N
     """Its own counts must show it, and the policy, or else its shrunk lift, must agree."""
     if segment.raw is None or segment.campaign is None:
         return None
-    one = _subject(segment.raw, segment.counts, segment.money)
+    one = _subject(result, segment.raw, segment.counts, segment.money)
     if result.policy:
         return replace(one, leaning=1 if segment.name in kept else -1)
     by_converters = one.spend is None and (one.revenue is None or result.settings.value)

@@ -16,6 +16,9 @@ INVALID = Decision(
     "Do not act on it. Ask your analyst to mend the cause, and to analyze again.",
 )
 ASK_THE_ANALYST = "Ask your analyst to read the checks below before you act."
+CHECK_THE_MARGIN = (
+    "Few goods have so high a margin: check yours, and add it, before you spend more."
+)
 TO_SETTLE: dict[Doubt | None, str] = {
     "no_value": "Add what a converter is worth, to decide.",
     "no_margin": "Add your margin, to decide.",

@@ -7,7 +7,7 @@ from clicklift.lift import rule
 from clicklift.lift.figures import Figures
 from clicklift.lift.parts.groups import Policy
 from clicklift.lift.parts.money import NextTest
-from clicklift.render.decisions import TO_SETTLE, rough
+from clicklift.render.decisions import CHECK_THE_MARGIN, TO_SETTLE, rough
 from clicklift.render.units import Unit, show
 
 _NAMED = 4
@@ -56,7 +56,7 @@ def _parts(result: Figures, unit: Unit) -> Iterator[str]:
         only_if = margin_needed(result, result.policy)
         yield f"Run {whom(result, result.policy)}{only_if}: that would earn about {earns}{before}."
         if only_if:
-            yield TO_SETTLE["no_margin"]
+            yield CHECK_THE_MARGIN
         return
     overall = rule.rule(result, rule.whole_of(result)).action
     # Among many segments, chance alone singles some out.
@@ -125,4 +125,6 @@ def next_step(result: Figures, unit: Unit) -> str:
     elif action == "keep" and whole.spend is None:
         missing = "" if whole.revenue else ", and what a converter is worth"
         steps.append(f"Add the spend{missing}, to see whether it paid.")
+    elif action == "keep" and whole.needs_high_margin:
+        steps.append(CHECK_THE_MARGIN)
     return " ".join(dict.fromkeys(steps))
