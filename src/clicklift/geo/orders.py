@@ -1,5 +1,6 @@
 """Rows that are orders, read by the same rules as in logs."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -10,12 +11,14 @@ from clicklift.errors import InputError
 from clicklift.geo.columns import Form, is_money
 from clicklift.geo.options import PanelOptions
 from clicklift.parse.headers import fold, listed
+from clicklift.parse.words import NO
+from clicklift.reduce.arms import label_key
 from clicklift.reduce.filters import filters_of
 from clicklift.reduce.orders import lines, words
 from clicklift.reduce.orders.feed import Feed
 from clicklift.reduce.orders.items import Keys
 from clicklift.reduce.orders.reading import OrderColumns, order_columns
-from clicklift.reduce.orders.statuses import undoing
+from clicklift.reduce.orders.statuses import unclear_orders, undoing
 from clicklift.reduce.orders.values import currencies_in, currency_column, values
 from clicklift.reduce.samples import sample_of
 from clicklift.sources.ids import no_id
@@ -69,6 +72,14 @@ def _undoing(feed: Feed) -> dict[str, str]:
     return {}
 
 
+def _refuse_unpaid(feed: Feed) -> None:
+    """Rows with no order id may be channels, and an unpaid channel is organic."""
+    for column in feed.named(re.compile("(is)?paid")):
+        unpaid = sorted(text for text in feed.sample[column] if label_key(text) in NO)
+        if unpaid and not feed.is_filtered(column):
+            raise unclear_orders(feed, column, unpaid)
+
+
 def _checked(feed: Feed, columns: Mapping[str, str], carried: Sequence[str]) -> list[Step]:
     selected = ", ".join(f"{sql} AS {name}" for name, sql in columns.items())
     checked = (
@@ -100,6 +111,8 @@ def order_rows(
     several = form.order is not None and repeats(feed.table, form.order)
     keys = Keys(form.order, form.region, form.date) if several else None
     kinds = _undoing(feed)
+    if form.order is None:
+        _refuse_unpaid(feed)
     if kinds and form.order is None:  # a cancellation names no order, so its amount comes off
         kinds = {"refund": f"({' OR '.join(kinds.values())})"}
     found = order_columns(feed, keys, kinds, thorough=thorough)

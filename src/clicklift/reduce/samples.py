@@ -7,14 +7,14 @@ from clicklift.parse.headers import fold
 from clicklift.parse.words import is_null
 from clicklift.sources.tables import Table
 
-_SAMPLE_ROWS = 300
+SAMPLE_ROWS = 300
 
 Sample = Mapping[Column, set[str]]
 
 
 def sample_of(table: Table) -> Sample:
     """Return each column's values in the first rows. Few are read, since a log may be wide."""
-    found = table.sample(_SAMPLE_ROWS)
+    found = table.sample(SAMPLE_ROWS)
     return {
         column: {text for text in set(values) if not is_null(text)}
         for column, values in zip(table.columns, found.values(), strict=True)

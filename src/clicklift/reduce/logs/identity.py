@@ -2,18 +2,19 @@
 
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from clicklift.data.audit import Audit
 from clicklift.engines.columns import Column
 from clicklift.engines.dialects import Dialect
 from clicklift.errors import InputError
 from clicklift.parse.headers import fold, listed, quoted
-from clicklift.parse.words import NO_ID, NULLS
+from clicklift.parse.words import NO_ID, NULLS, is_null
 from clicklift.reduce.filters import first_named, has
 from clicklift.reduce.logs.log import Log
-from clicklift.reduce.names import is_email, platform_id
+from clicklift.reduce.names import has_id, is_email, platform_id
 from clicklift.reduce.orders.feed import order_column
-from clicklift.reduce.samples import Sample
+from clicklift.reduce.samples import SAMPLE_ROWS, Sample
 from clicklift.sources.ids import ID_NAMES, no_id
 from clicklift.sources.tables import Table
 
@@ -24,47 +25,78 @@ _FEWEST_NAMELESS = {"assignments": 0.01, "impressions": 0.01, "conversions": 0.0
 def _usual(table: Table, sample: Sample) -> dict[str, Column]:
     """Return the columns that have a usual name for an id, the ones that seem empty last."""
     found = {name: column for name in ID_NAMES if (column := table.find(_FLAG, [name]))}
-    if not found and (column := platform_id(table)):
-        return {"customer_id": column}
     return dict(sorted(found.items(), key=lambda pair: not sample[pair[1]]))
 
 
-def _email(table: Table, sample: Sample) -> Column | None:
-    """Return the fullest column of addresses. A guest has a billing address, and no account's."""
+def _fullest(table: Table, columns: Sequence[Column]) -> Column | None:
+    """Return the first of the columns that are filled most often in the first rows."""
+    if len(columns) < 2:
+        return next(iter(columns), None)
+    found = replace(table, columns=columns).sample(SAMPLE_ROWS).values()
+    blanks = [sum(map(is_null, texts)) for texts in found]
+    return columns[blanks.index(min(blanks))]
+
+
+def _email(table: Table, like: str = "email") -> Column | None:
+    """A guest has a billing address, and no account's."""
     named = [column for column in table.columns if is_email(column.name)]
-    return max(named, key=lambda column: len(sample[column]), default=None)
+    return _fullest(table, sorted(named, key=lambda column: fold(column.name) != fold(like)))
+
+
+def _entry_id(tables: Mapping[str, Table], samples: Mapping[str, Sample]) -> Column | None:
+    """Return the entries' column of a kind of id that every log has, if there is one."""
+    usual = [_usual(table, samples[log]) for log, table in tables.items()]
+    filled = [
+        [name for name, column in own.items() if samples[log][column]]
+        for log, own in zip(tables, usual, strict=True)
+    ]
+    if shared := [name for name in filled[0] if all(name in own for own in filled)]:
+        return usual[0][shared[0]]
+    entry, *later = tables.values()
+    email, bare = _email(entry), entry.find(_FLAG, ["id"])
+    addressed = email and all(any(map(is_email, table.header)) for table in later)
+    if not (usual[0] or bare):
+        by_number = not addressed and any("customer_id" in own for own in filled[1:])
+        return (platform_id(entry) if by_number else None) or email
+    # A shop's `Device ID` is its till.
+    if not (email and addressed and any(set(own) <= {"device_id"} for own in filled[1:])):
+        return None
+    # A later log's `id` may be the order's, and is trusted only where some users lack an address.
+    both = bare and not usual[0] and all(has(t, "id") and not order_column(t) for t in later)
+    return _fullest(entry, [email, bare]) if both and bare else email
 
 
 def id_columns(
     tables: Mapping[str, Table], samples: Mapping[str, Sample], chosen: Sequence[str]
 ) -> dict[str, Column]:
     """Each log takes a chosen name, or else the entry log's, or else a usual one."""
-    usual = {log: _usual(table, samples[log]) for log, table in tables.items()}
-    filled = {log: [name for name, c in usual[log].items() if samples[log][c]] for log in tables}
-    emails = {log: _email(table, samples[log]) for log, table in tables.items()}
+
+    def find(log: str, *likely: Column | None) -> Column:
+        table = tables[log]
+        columns = (*likely, *_usual(table, samples[log]).values())
+        names = [*(column.name for column in columns if column), "user_id", "id"]
+        return table.require(_FLAG, names, first_named(table, chosen))
+
     entry, *later = tables
-
-    def find(log: str, likely: Sequence[Column | None]) -> Column:
-        names = [column.name for column in (*likely, *usual[log].values()) if column]
-        return tables[log].require(
-            _FLAG, [*names, "user_id", "id"], first_named(tables[log], chosen)
-        )
-
-    shared = [usual[entry][n] for n in filled[entry] if all(n in own for own in filled.values())]
-    # A shop's `Device ID` is its till.
-    only_addresses = not (usual[entry] or has(tables[entry], "id")) or (
-        all(emails.values()) and any(set(filled[log]) <= {"device_id"} for log in later)
-    )
+    table, likely = tables[entry], _entry_id(tables, samples)
     # Where the caller names the ids of a later log, the entries' are of that kind.
-    by_address = any(map(is_email, chosen)) if chosen and usual[entry] else only_addresses
-    own = [] if chosen and by_address else shared
-    found = {entry: find(entry, [*own, emails[entry] if by_address else None])}
+    if any(map(is_email, chosen)):
+        likely = _email(table)
+    elif chosen and likely and is_email(likely.name):
+        likely = next(iter(_usual(table, samples[entry]).values()), platform_id(table) or likely)
+    found = {entry: find(entry, likely, None if has_id(table) else platform_id(table))}
+    name = found[entry].name
     has_addresses = any("@" in text for text in samples[entry][found[entry]])
     for log in later:
+        table = tables[log]
         # Any id may be called user_id, so that name says nothing of its kind.
-        name = found[entry].name
-        alike = None if fold(name) in ("id", "userid") else tables[log].find(_FLAG, [name])
-        found[log] = find(log, [emails[log] if has_addresses else None, alike])
+        own_kind = fold(name) not in ("id", "userid") and not (has_addresses and is_email(name))
+        found[log] = find(
+            log,
+            table.find(_FLAG, [name]) if own_kind else None,
+            _email(table, name) if has_addresses else None,
+            None if _usual(table, samples[log]) else platform_id(table),
+        )
     for log, column in found.items():
         if log != "assignments" and fold(column.name) == "id" and "id" not in map(fold, chosen):
             _refuse_own_id(tables[log], column, samples[log], found)
@@ -85,7 +117,7 @@ def _refuse_own_id(table: Table, column: Column, sample: Sample, ids: Mapping[st
 
 
 def _kinds_of_id(log: Log) -> dict[str, Column]:
-    email = _email(log.table, log.sample)
+    email = _email(log.table)
     return _usual(log.table, log.sample) | ({"email": email} if email else {})
 
 

@@ -20,7 +20,7 @@ from clicklift.reduce.filters import (
 from clicklift.reduce.logs.log import Log
 from clicklift.reduce.logs.options import LogOptions
 from clicklift.reduce.orders.statuses import undoing
-from clicklift.reduce.orders.words import KIND_NAMES, UNDOING, kind_of
+from clicklift.reduce.orders.words import KIND_NAMES, UNDOING, kind_of, kinds_of
 from clicklift.reduce.samples import Sample, among, sample_of
 from clicklift.sources.tables import Table
 
@@ -57,7 +57,7 @@ def _asked(column: Column, options: LogOptions) -> set[str]:
 
 def _names_events(column: Column, values: Collection[str], log: str) -> bool:
     """Tell events from, say, the `click` and `view` that say how an order was credited."""
-    kinds = [kind for value in values if (kind := kind_of(value))]
+    kinds = list(kinds_of(values).values())
     telling = {"purchase", "step", "refund"} if log == "conversions" else _OWN.get(log, kinds)
     likely = fold(column.name) in _LIKELY_NAMES or "purchase" in map(fold, values)
     return (likely or 2 * len(kinds) > len(values)) and any(kind in telling for kind in kinds)
@@ -160,7 +160,7 @@ def with_metrics(log: Log, options: LogOptions) -> tuple[Log, Mapping[str, str]]
     kinds = [kind_of(name) for name in names] or [None]
     bought = [kinds.index(kind) for kind in ("purchase", None) if kind in kinds]
     undoers = [kind for kind in UNDOING if bought and kind not in kinds]
-    undone = [text for text in texts if kind_of(text) in undoers]
+    undone = [text for text, kind in kinds_of(texts).items() if kind in undoers]
     tests = {}
     if names:
         chosen = [_keeping(log.table, column, log.name, [name]) for name in names]

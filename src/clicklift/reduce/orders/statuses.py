@@ -12,11 +12,7 @@ from clicklift.parse.words import NO, NULLS, YES, is_null
 from clicklift.reduce.arms import label_key
 from clicklift.reduce.orders import words
 from clicklift.reduce.orders.feed import Feed
-from clicklift.reduce.orders.values import (
-    currencies_among,
-    currency_column,
-    refund_column,
-)
+from clicklift.reduce.orders.values import currencies_among, currency_column, refund_column
 from clicklift.reduce.samples import among, short_name
 from clicklift.sources.tables import Table
 
@@ -101,7 +97,7 @@ def standings(
     return found, unclear
 
 
-def _unclear(feed: Feed, column: Column, texts: list[str]) -> InputError:
+def unclear_orders(feed: Feed, column: Column, texts: list[str]) -> InputError:
     return InputError(
         f"{feed.table.name}: {quoted(column.name)} has {listed(texts)}, and it is not clear "
         f"whether such orders count. Leave them out with --where "
@@ -139,7 +135,8 @@ def only_a_part(status: Column, partly_refunded: str) -> str:
 
 def undoing(table: Table, column: Column, kinds: Collection[str]) -> dict[str, str]:
     """Take the texts of a column of kinds of event. Return SQL for each that undoes an order."""
-    found = {one: [text for text in kinds if words.kind_of(text) == one] for one in words.UNDOING}
+    meanings = words.kinds_of(kinds)
+    found = {one: [text for text in meanings if meanings[text] == one] for one in words.UNDOING}
     return {one: among(table, column, texts) for one, texts in found.items() if texts}
 
 
@@ -160,7 +157,7 @@ def statuses(feed: Feed, partly_refunded: str | None) -> Statuses:
     for place, column in enumerate(columns):
         found, unclear = standings(column, {row[place] for row in rows}, feed.asked(column))
         if unclear and not feed.is_filtered(column):
-            raise _unclear(feed, column, unclear)
+            raise unclear_orders(feed, column, unclear)
         for standing in set(found.values()):
             texts = [text for text in found if found[text] is standing]
             test = among(feed.table, column, texts)

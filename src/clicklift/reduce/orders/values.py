@@ -46,12 +46,14 @@ def _unit_of(column: Column) -> str:
 
 
 def _holds_money(feed: Feed, column: Column) -> bool:
-    """`refunded` may be a yes or a no, and `refunds` their number."""
+    """`refunded` may be a yes, a no or a date, and `refunds` their number."""
     if short_name(column) in ("refund", "refunded"):
         answers = ", ".join(
             map(feed.table.engine.literal, sorted({*YES, *NO, *NULLS, "0.0", "1.0"}))
         )
-        return feed.table.has_row(f"lower(trim({column.text})) NOT IN ({answers})", [column])
+        undated = f"replace({column.text}, '/', '-') NOT LIKE '%-%-%'"
+        other = f"lower(trim({column.text})) NOT IN ({answers}) AND {undated}"
+        return feed.table.has_row(other, [column])
     if not short_name(column).endswith("s"):
         return True
     try:
@@ -97,7 +99,7 @@ def values(feed: Feed, is_refund: str | None = None, *, thorough: bool = True) -
     """`is_refund` is SQL for the rows whose kind of event makes them a refund."""
     assert feed.value is not None
     name = short_name(feed.value)
-    is_net, quantity = re.search("net|current", name), _quantity(feed, name)
+    is_net, quantity = words.NET_VALUE_NAME.search(name), _quantity(feed, name)
     refunded = None if is_net else refund_column(feed)
     read = {
         column: feed.table.settle(partial(amount, column=column), thorough=thorough)
@@ -139,10 +141,17 @@ def currency_column(feed: Feed) -> Column | None:
     for column in [*named, *feed.sample]:
         texts = feed.sample[column]
         codes = list(filter(words.CURRENCY.fullmatch, texts))
-        amounts = any("." in text for text in texts)
-        if 2 * len(codes) >= len(texts) > 0 or (column in named and not amounts):
+        if 2 * len(codes) >= len(texts) > 0 or (column in named and _has_names(column, texts)):
             return column
     return None
+
+
+def _has_names(column: Column, texts: Collection[str]) -> bool:
+    """Whether a column that is named for currencies says which, in codes that are not known."""
+    if words.CURRENCY_NUMBER_NAME.fullmatch(short_name(column)):
+        return not any("." in text for text in texts)
+    other = any(re.search(r"\d", text) or text.lower() in YES | NO for text in texts)
+    return column.kind in (Kind.TEXT, Kind.OTHER) and not other
 
 
 def currencies_among(texts: Collection[str]) -> list[str]:

@@ -1,7 +1,7 @@
 """What the names and values of the columns beside an order mean. Each pattern is of folded text."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from clicklift.parse.headers import fold
 
@@ -52,9 +52,13 @@ STATUS_NAME = re.compile(
     r"|(order|payment|transaction)state)(code|id|name|text)?"
     r"|(statu[st]|estado|stato)(de|del|dela|dell|do)?(pedido|commande|ordine|pago|paiement)"
 )
+_OF_ORDERS = "order|pay|transaction|charge|purchase|checkout|conversion|invoice"
+_OF_BUYERS = "loyal|member|customer|user|marital|account|login|consent"
 # Any status whose values are bare codes may be the order's, unless it is plainly the buyer's.
-ANY_STATUS_NAME = re.compile(
-    r"(?!.*(loyal|member|customer|user|marital|account|login|consent)).*(statu[st]|estado|stato).*"
+ANY_STATUS_NAME = re.compile(rf"(?!.*({_OF_BUYERS})).*(statu[st]|estado|stato).*")
+# What was declined or has expired in such a column is no payment.
+_NO_PAYMENT_NAME = re.compile(
+    rf"(?!.*({_OF_ORDERS})).*({_OF_BUYERS}|cookie|tracking|optin|mail|sms|promo|coupon|voucher).*"
 )
 # Such a status may end an order, but an order stands whatever else it says.
 ASIDE_NAME = re.compile(r"(fulfil|shipping|shipment|delivery|dispute|chargeback).*stat(us|e)$")
@@ -85,8 +89,9 @@ ITEM_NAME = re.compile(
 # These tell two of one item apart, but alone they show no items.
 ITEM_DETAIL_NAME = re.compile(r".*(modifier|variation|option|pricepoint|flavou?r).*|(item)?notes")
 ITEM_VALUE_NAME = re.compile(
-    r"item|line|product|(?<!total)price|quantity|qty|units|(net|gross)sales"
+    r"item|(?<!on)(?<!off)line|product|(?<!total)price|quantity|qty|units|(net|gross)sales"
 )
+NET_VALUE_NAME = re.compile(r"(?<!mo)(?<!inter)net|current")  # not `monetary`, nor `internet`
 UNIT_PRICE_NAME = re.compile(r"(unit|item|lineitem|product)?price")
 QUANTITY_NAME = re.compile(r"(item|lineitem)?(quantity|qty)")
 # Two copies of one row may differ in these.
@@ -97,13 +102,19 @@ BOOKKEEPING_NAME = re.compile(
 CURRENCIES = f"{_CODES}|[$€£¥]"
 CURRENCY = re.compile(rf"(?i)\s*({CURRENCIES})\s*")
 CURRENCY_NAME = re.compile(r".*currency.*|ccy|cur")
-WHOLE_CURRENCIES = ("CLP", "JPY", "KRW", "VND")  # those above that Stripe counts with no cents
+# Only such a column numbers its currencies. Any other holds rates, amounts, or a yes and a no.
+CURRENCY_NUMBER_NAME = re.compile(r"currency|ccy|.*currency(id|key|code|number)")
+WHOLE_CURRENCIES = (  # that Stripe counts with no cents
+    *("BIF", "CLP", "DJF", "GNF", "JPY", "KMF", "KRW", "MGA", "PYG", "RWF", "VND", "VUV"),
+    *("XAF", "XOF", "XPF"),
+)
 # The name of a value that is in one currency, whatever the order was paid in.
 CONVERTED_VALUE_NAME = re.compile(rf"(?i)(^|[^a-z])({_CODES}|base|converted)($|[^a-z])")
 # Every folded value by which a column is recognised. A warehouse's sample shows no other.
 ANY_WORD = (
     f"(order|purchase|product)?({'|'.join(_KINDS.values())}){_ENDING}"
-    f"|(wc)?({'|'.join(_STATUSES.values())})|lost|chargerefunded|{CURRENCIES.lower()}"
+    f"|(wc)?({'|'.join(_STATUSES.values())})|lost|chargerefunded|new|single|oneway"
+    f"|{CURRENCIES.lower()}"
 )
 
 
@@ -114,11 +125,24 @@ def _meaning(patterns: Mapping[str, str], around: str, text: str) -> str | None:
 
 def kind_of(text: str) -> str | None:
     """Return which of _KINDS an event's name is, if any."""
+    if fold(text) == "returning":  # a customer
+        return None
     return _meaning(_KINDS, rf"(order|purchase|product)?(%s){_ENDING}", text)
+
+
+def kinds_of(texts: Collection[str]) -> dict[str, str]:
+    """Return the kind of each of a column's texts that has one."""
+    # Beside these, a return is a customer or a ticket.
+    other = "return" if {"new", "single", "oneway"} & set(map(fold, texts)) else None
+    return {text: kind for text in texts if fold(text) != other and (kind := kind_of(text))}
 
 
 def status_of(text: str, column: str = "") -> str | None:
     """Return which of _STATUSES an order's status is, if any. WooCommerce starts each with wc."""
     if re.search("dispute|chargeback", column):  # a dispute that is cancelled costs nothing
         return "cancelled" if fold(text) in ("lost", "chargerefunded") else None
-    return _meaning(_STATUSES, "(wc)?(%s)", text)
+    meaning = _meaning(_STATUSES, "(wc)?(%s)", text)
+    if meaning != "failed" or not column or STATUS_NAME.fullmatch(column):
+        return meaning
+    vague = fold(text) in ("blocked", "incomplete") and not re.search(_OF_ORDERS, column)
+    return None if vague or _NO_PAYMENT_NAME.fullmatch(column) else meaning

@@ -54,7 +54,7 @@ def purchase_columns(
     texts = [column for column in unused if column.kind in (Kind.TEXT, Kind.OTHER)]
     feed = Feed(table, {column: set() for column in unused}, revenue)
     named = [*feed.named(words.CANCELLED_NAME), *feed.named(words.PAID_NAME)]
-    named += feed.named(words.UNREAD_REFUND_NAME)
+    named += [*feed.named(words.UNREAD_REFUND_NAME), *feed.named(words.CURRENCY_NAME)]
     if read := list(dict.fromkeys([*named, *(texts if len(texts) <= _MOST_READ else ())])):
         feed = feed._replace(sample={**feed.sample, **_ends(table.glance(), read, named)})
     tests = cancelling_columns(feed)
@@ -69,11 +69,11 @@ def purchase_columns(
     if revenue and refunds and not grouped:
         worth = values(feed._replace(sample=refunds))
         notes, used = worth.notes, [column for column in worth.unreadable if column != revenue]
-        if used and any_amount(table, f"{worth.beyond_refunds} < 0"):
+        if used and any_amount(table, f"{worth.beyond_refunds} < 0 OR {worth.net} < 0"):
             notes = [f"{quoted(used.pop().name)} can exceed the revenue, which was taken for net."]
         elif worth.all_refunded:
-            net = f"(CASE WHEN {worth.net} < 0 THEN 0 ELSE {worth.net} END)"
-            revenue, tests[used[0]] = Column(revenue.name, net, Kind.FLOAT), worth.all_refunded
+            revenue = Column(revenue.name, f"({worth.net})", Kind.FLOAT)
+            tests[used[0]] = worth.all_refunded
             if part := worth.partly_refunded:
                 statuses = [_unless(column, only_a_part(column, part)) for column in statuses]
     statuses += [

@@ -1,0 +1,93 @@
+"""Ordinary columns that look like a shop's, and must not be read by its rules."""
+
+import pandas as pd
+import pytest
+
+import clicklift as cl
+from clicklift.geo.reading import read_cells
+from tests.reduce.test_event_columns import ENTRIES, ORDERS, TRUTH, USERS, figures, read, troubles
+
+HARMLESS = {
+    "type": ["new", "returning"],
+    "kind": ["single", "return"],
+    "account_status": ["active", "blocked"],
+    "onboarding": ["complete", "incomplete"],
+    "cookies": ["accepted", "declined"],
+    "promo": [None, "expired"],
+    "is_multi_currency": [False, True],
+    "currency_rate": [1, 2],
+    "value_in_local_currency": [50, 70],
+}
+ADDRESSES = [f"{user}@example.com" for user in USERS]
+SOME_ADDRESSES = [address if n % 3 else None for n, address in enumerate(ADDRESSES)]
+OTHERS = [f"x{address}" for address in ADDRESSES]
+
+
+def sales(**columns):
+    return pd.DataFrame({"region": "OH", "date": "2026-03-02", "sales": [50, 30]} | columns)
+
+
+def users(**columns):
+    return ENTRIES.assign(revenue=([50] * 10 + [0] * 90) * 2, **columns).drop(columns="timestamp")
+
+
+def test_in_logs():
+    counts = read(ORDERS.assign(**{name: pair * 10 for name, pair in HARMLESS.items()}))
+    assert (figures(counts), troubles(counts)) == (TRUTH, {})
+
+
+def test_in_a_user_table():
+    counts = cl.read_users(users(**{name: pair * 100 for name, pair in HARMLESS.items()}))
+    assert (figures(counts), troubles(counts)) == (TRUTH, {})
+
+
+def test_in_sales_by_region():
+    assert read_cells(sales(**HARMLESS), {"sum_rows": True}).outcomes.sum() == 80
+
+
+@pytest.mark.parametrize(
+    ("columns", "outcome", "total"),
+    [
+        ({"type": ["sale", "return"]}, "sales", 20),
+        ({"payment": ["succeeded", "blocked"]}, "sales", 50),
+        ({"refunded": [None, "2026-03-04"]}, "sales", 50),
+        ({"monetary_value": [50, 30], "refund_amount": [0, 10]}, "monetary_value", 70),
+        ({"online_revenue": 80, "order_id": 1, "sku": ["A", "B"]}, "online_revenue", 80),
+        ({"amount": [50, 30], "currency": "xof", "livemode": True}, "amount", 80),
+    ],
+)
+def test_the_rules_hold_where_they_are_meant_to(columns, outcome, total):
+    options = {"sum_rows": True, "outcome": outcome}
+    assert read_cells(sales(**columns), options).outcomes.sum() == total
+
+
+def test_an_unpaid_channel_is_not_dropped_unasked():
+    with pytest.raises(cl.InputError, match="--ignore 'is_paid'"):
+        read_cells(sales(is_paid=[1, 0]), {"sum_rows": True})
+    assert read_cells(sales(is_paid=[1, 0]), {"sum_rows": True, "ignore": "is_paid"}).outcomes == 80
+
+
+def test_a_refund_beside_no_revenue_shows_that_revenue_is_net():
+    assert figures(cl.read_users(users(refund_amount=([5] * 10 + [50] + [0] * 89) * 2))) == TRUTH
+
+
+@pytest.mark.parametrize(
+    ("entries", "orders"),
+    [
+        ({"id": USERS, "stripe_customer_id": OTHERS}, {"user_id": USERS}),
+        (
+            {"email": ADDRESSES, "shopify_customer_id": range(1, 201)},
+            {"email": ADDRESSES, "stripe_customer_id": USERS},
+        ),
+        ({"customer_id": ADDRESSES}, {"billing_email": OTHERS, "customer_id": ADDRESSES}),
+        ({"email": ADDRESSES}, {"contact_email": OTHERS, "email": ADDRESSES}),
+        ({"id": USERS, "email": SOME_ADDRESSES}, {"id": USERS, "email": ADDRESSES}),
+    ],
+)
+def test_logs_are_joined_by_the_id_that_both_have(entries, orders):
+    bought = pd.DataFrame(orders).iloc[[*range(10), *range(100, 110)]]
+    counts = read(
+        bought.assign(timestamp=ORDERS.timestamp[0], value=50),
+        ENTRIES.drop(columns="user_id").assign(**entries),
+    )
+    assert figures(counts) == TRUTH
