@@ -4,10 +4,16 @@ strict: true
 theme:
   name: readthedocs
   highlightjs: false
-exclude_docs: "*.py"
+exclude_docs: |
+  *.py
+  __pycache__/
 validation:
   omitted_files: warn
   anchors: warn
+extra_css: [site.css]
+markdown_extensions:
+  - pymdownx.highlight
+  - pymdownx.superfences
 plugins:
   - search
   - mkdocstrings:
@@ -17,9 +23,13 @@ plugins:
           options:
             docstring_style: numpy
             docstring_options: { warn_unknown_params: false, warn_missing_types: false }
+            extensions: [docs/keywords.py]
             heading_level: 3
+            filters: ["!^_", "!^(document|from_dict|some_names)$"]
             show_bases: false
+            show_overloads: false
             show_root_heading: true
+            show_signature: false
             show_source: false
 nav:
   - Start here: index.md

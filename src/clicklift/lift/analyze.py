@@ -53,9 +53,10 @@ def analyze(
     data
         `Counts`, or anything that `read_users` reads. Leave it out to give logs by keyword.
     assume
-        Add each group's effect under this assumption.
+        Estimate the effect on clickers and on other users, under this assumption.
     baseline_ratio
-        Or state how many times likelier clickers were to convert anyway, as 5 or 2..8.
+        In place of an assumption: how many times likelier clickers were to convert anyway, as 5
+        or 2..8.
     treatment_share
         The planned share of users treated, to check the split against.
     sequential
@@ -69,7 +70,7 @@ def analyze(
         What the campaign cost in all, or each arm by its name. Only the part whose effect is
         measured is charged.
     cost_per_user
-        Or what each treated user cost, such as the price of a send.
+        In place of the spend: what each treated user cost, such as the price of a letter.
     value
         Revenue per converter, before the cost of goods. Without it, the data's own order values
         are used.
@@ -78,11 +79,13 @@ def analyze(
     target
         A segment to bid on alone. Several may be given.
     history
-        A saved review. Adds the lift in the light of its tests, beside this test's own verdict.
-    treatment, scaled_control, reached
-        A platform's lift study, in place of `data`: the treated arm's converters and users; the
-        control's converters, scaled to the treated arm, and its real size; and the treated users
-        whom the ads reached.
+        A saved review. Adds the lift in the light of its tests, beside this test's own.
+    treatment
+        For a platform's lift study, in place of `data`: the treated arm's converters and users.
+    scaled_control
+        That study's control: its converters as scaled to the treated arm, and its real size.
+    reached
+        The treated users whom the ads reached, or the converters and users among them.
     title, currency
         For the displays. See `Result.labelled`.
     level
