@@ -17,7 +17,7 @@ def has_arm(cells):
         "AdTitle,Impressions,Clicks,Cost in €\nKettle,100,7,2.50\n",
         "url\né?charset=windows-1252\n",
         "ad,b\nSão João – “x”,1",
-        "España,1\n" * 50,  # in Windows-1252, these are Shift JIS too
+        "España,1\n" * 50,
         "Ärger,1\nÖl,2\n",
     ],
 )
@@ -26,9 +26,12 @@ def test_usual_encodings_give_the_same_text(text, encoding):
     assert data.decode(find_encoding(data, "a.csv")).removeprefix("\ufeff") == text
 
 
-def test_shift_jis():
-    data = "キャンペーン名,表示回数,クリック数\n春のセール,120,5\n".encode("cp932")
-    assert find_encoding(data, "a.csv") == "cp932"
+@pytest.mark.parametrize(
+    ("text", "encoding"), [("キャンペーン名,表示回数\n", "cp932"), ("ad\nCrème\n", "mac_roman")]
+)
+def test_bytes_that_fit_no_usual_encoding_are_refused(text, encoding):
+    with pytest.raises(InputError, match="Save it as CSV UTF-8"):
+        find_encoding(text.encode(encoding), "a.csv")
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])

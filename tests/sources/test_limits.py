@@ -10,7 +10,8 @@ import pytest
 import clicklift as cl
 from clicklift.data import saved
 from clicklift.engines.connect import connect
-from clicklift.sources import packing, rows, workbook
+from clicklift.parse import layout
+from clicklift.sources import packing, paths, workbook
 from clicklift.sources.opening import open_table
 
 CSV = b"arm,converted\ncontrol,0\ntest,1\n"
@@ -72,9 +73,18 @@ def test_a_spreadsheets_unused_columns_are_left_out(tmp_path):
 
 
 def test_too_many_columns_in_any_source(monkeypatch):
-    monkeypatch.setattr(rows, "MAX_COLUMNS", 1)
+    monkeypatch.setattr(layout, "MAX_COLUMNS", 1)
     with pytest.raises(cl.InputError, match="over 1 columns"):
         cl.read_users({"arm": ["control", "test"], "converted": [0, 1]})
+
+
+@pytest.mark.parametrize("pattern", ["", "*.csv"])
+def test_too_many_files(pattern, tmp_path, monkeypatch):
+    monkeypatch.setattr(paths, "MAX_FILES", 2)
+    for day in range(3):
+        (tmp_path / f"{day}.csv").touch()
+    with pytest.raises(cl.InputError, match="over 2 files"):
+        cl.read_users(tmp_path / pattern)
 
 
 @pytest.mark.parametrize("depth", [200, 5_000])

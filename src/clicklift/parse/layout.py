@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
 from itertools import count, islice
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from clicklift.errors import InputError
 from clicklift.parse.headers import fold, listed
 
 DELIMITERS = (",", "\t", ";", "|")
-ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp932"]
+MAX_COLUMNS = 20_000
 HEAD_LINES = 100  # the header is among these
 MAX_LINE = 1_000_000  # characters
 
@@ -30,25 +30,29 @@ class Layout(NamedTuple):
 
 
 def find_encoding(data: bytes, source: str) -> str:
-    """Return the first of ENCODINGS that fits every byte."""
+    """Return utf_8, utf_16 or cp1252."""
     from charset_normalizer import from_bytes
 
-    # With a sample of one character, none is ruled out by how its text looks. Judged so, UTF-8
-    # with a lone € can lose to Windows-1252, and España in Windows-1252 to Shift JIS.
-    matches = from_bytes(
+    # With a sample of one character, the first encoding that fits every byte wins. Judged by how
+    # its text looks, UTF-8 with a lone € can lose to Windows-1252.
+    match = from_bytes(
         data,
         steps=1,
         chunk_size=1,
         threshold=10,
-        cp_isolation=ENCODINGS,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
         preemptive_behaviour=False,
-    )
-    if not matches:
+    ).best()
+    if match is None:
         raise InputError(
-            f"{source} is not text in UTF-8, UTF-16, Windows-1252 or Shift JIS. "
-            "Save it as CSV UTF-8."
+            f"{source} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV UTF-8."
         )
-    return min((one for m in matches for one in m.could_be_from_charset), key=ENCODINGS.index)
+    return match.encoding
+
+
+def require_narrow(name: str, columns: Sized) -> None:
+    if len(columns) > MAX_COLUMNS:
+        raise InputError(f"{name} has over {MAX_COLUMNS:,} columns. Keep those that you need.")
 
 
 def find_header(rows: Sequence[list[str]], is_header: IsHeader) -> int:

@@ -13,12 +13,12 @@ from clicklift.engines.connect import connect
 from clicklift.engines.local import Csv, LocalEngine, Malformed, Scan
 from clicklift.engines.progress import progress
 from clicklift.errors import InputError
-from clicklift.parse.layout import IsHeader, column_keys, require_same_columns
+from clicklift.parse.layout import IsHeader, column_keys, require_narrow, require_same_columns
 from clicklift.sources.formats import File, files_of
 from clicklift.sources.frames import frame_rows, restore_midnights
 from clicklift.sources.json_lines import as_parquet
 from clicklift.sources.paths import is_address, named_paths, remote_files
-from clicklift.sources.rows import Rows, require_narrow
+from clicklift.sources.rows import Rows
 from clicklift.sources.scanning import check, scannable
 from clicklift.sources.tables import Table
 from clicklift.sources.text import TextFile

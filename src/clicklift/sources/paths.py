@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatch
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from clicklift.errors import InputError, did_you_mean
 from clicklift.sources.lakes import current, refuse_remote_lake
 
 STANDARD_INPUT = "-"
+MAX_FILES = 200_000
 
 # What warehouses and jobs leave beside their data, and what a job has not finished writing.
 _MARKER = re.compile(
@@ -39,12 +41,10 @@ def _is_hidden(name: str) -> bool:
     return name[0] == "." or (name[0] == "_" and "=" not in name)
 
 
-def _inside(folder: Path) -> list[Path]:
-    return [
-        path
-        for path in sorted(folder.rglob("*"))
-        if path.is_file() and not any(map(_is_hidden, path.relative_to(folder).parts))
-    ]
+def _inside(folder: Path) -> Iterator[Path]:
+    for path in folder.rglob("*"):
+        if path.is_file() and not any(map(_is_hidden, path.relative_to(folder).parts)):
+            yield path
 
 
 def _is_meant(folder: Path, pattern: Path) -> bool:
@@ -59,7 +59,7 @@ def _is_data(file: Path) -> bool:
 
 
 def _matching(pattern: Path) -> Iterator[Path]:
-    for match in sorted(map(Path, glob.glob(str(pattern), recursive=True))):  # noqa: PTH207
+    for match in map(Path, glob.iglob(str(pattern), recursive=True)):  # noqa: PTH207
         if _is_meant(match if match.is_dir() else match.parent, pattern):
             yield from _inside(match) if match.is_dir() else [match]
 
@@ -78,12 +78,15 @@ def _expand(name: str) -> list[Path]:
         return [Path("/dev/stdin")]
     path = Path(os.path.expanduser(name))  # noqa: PTH111 (an unknown ~user stays as typed)
     if name and os.path.exists(path):  # noqa: PTH110 (a name too long is no error)
-        found = _inside(path) if path.is_dir() else [path]
+        files = _inside(path) if path.is_dir() else iter([path])
     elif glob.escape(name) != name:
-        found = list(_matching(path))
+        files = _matching(path)
     else:
         beside = glob.glob("*", root_dir=path.parent)  # noqa: PTH207
         raise InputError(f"There is no file {name}.{did_you_mean(path.name, beside)}")
+    found = sorted(islice(files, MAX_FILES + 1))
+    if len(found) > MAX_FILES:
+        raise InputError(f"{name} has over {MAX_FILES:,} files. Name fewer, or merge them.")
     if not found:
         raise InputError(f"{name} matches no file. Check the folder and the pattern.")
     return found

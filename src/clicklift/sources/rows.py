@@ -1,23 +1,17 @@
 """Records below a header, and their tidying: blank rows, notes and repeated headers go."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence, Sized
+from collections.abc import Iterable, Iterator, Sequence
 
 from clicklift.errors import InputError
 from clicklift.parse.headers import quoted
 
-MAX_COLUMNS = 20_000
 MAX_MEGABYTES = 300  # of text that is held in memory, after unpacking
 
 _SENTENCE = re.compile(r"©|copyright|all rights|^#|^\S+ \S+ \S+ \S+ \S|^[^:]{1,30}: .", re.I)
 _TRAILER = re.compile(r"(?:generated|exported|downloaded|created|printed|end of|source)\b", re.I)
 
 Record = tuple[int, list[str]]  # a line's number, and its cells
-
-
-def require_narrow(name: str, columns: Sized) -> None:
-    if len(columns) > MAX_COLUMNS:
-        raise InputError(f"{name} has over {MAX_COLUMNS:,} columns. Keep those that you need.")
 
 
 class Rows:

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from clicklift.errors import InputError
 from clicklift.parse.headers import quoted
-from clicklift.parse.layout import MAX_LINE, IsHeader, find_encoding, find_layout
+from clicklift.parse.layout import MAX_LINE, IsHeader, find_encoding, find_layout, require_narrow
 from clicklift.sources import packing
-from clicklift.sources.rows import Record, Rows, require_narrow
+from clicklift.sources.rows import Record, Rows
 
 
 class TextFile(Rows):
