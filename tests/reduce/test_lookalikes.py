@@ -91,3 +91,13 @@ def test_logs_are_joined_by_the_id_that_both_have(entries, orders):
         ENTRIES.drop(columns="user_id").assign(**entries),
     )
     assert figures(counts) == TRUTH
+
+
+def test_a_stray_capital_makes_no_segment():
+    cells = cl.read_users(users(tier=["GOLD", "tin"] + ["gold", "tin"] * 99), by="tier").cells
+    assert cells.users[cells.segments["tier"] == "gold"].sum() == 100
+
+
+def test_an_ad_servers_line_item_is_no_part_of_an_order():
+    leads = ORDERS.drop(columns="order_id").assign(line_item_name="Video", value=[100, None] * 10)
+    assert figures(read(leads)) == TRUTH

@@ -28,7 +28,7 @@ def read_cells(source: Source, options: PanelOptions) -> Cells:
         form = find_form(table, options)
         if not isinstance(form, WideForm):
             table.require_labels(filter(None, [form.region, form.arm]))
-            table = kept_rows(table, first_rows(table, form.outcome))
+            table = kept_rows(table, first_rows(table, form.outcome, form.order))
             return with_second_look(partial(read_long, table, form, options))
         if column := table.find("the currency", ("currency", "currency code")):
             require_one_currency(table, currencies_in(table, column))

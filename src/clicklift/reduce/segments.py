@@ -1,14 +1,19 @@
 """The columns that split users into segments."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from unicodedata import normalize
 
+import numpy as np
+
+from clicklift.data.arrays import Ints, Texts, factorize
 from clicklift.data.cells import EMPTY_SEGMENT, MAX_SEGMENTS
 from clicklift.engines.columns import Column
 from clicklift.errors import InputError
 from clicklift.parse.headers import fold, listed, quoted
 from clicklift.parse.words import NO_SEGMENT, is_null
+from clicklift.reduce.arms import label_key
 from clicklift.reduce.days import as_day
 from clicklift.reduce.filters import column_names
 from clicklift.sources.ids import ID_NAMES
@@ -96,3 +101,19 @@ def segment_values(
 def segment_name(text: str) -> str:
     name = normalize("NFC", text).strip()
     return EMPTY_SEGMENT if is_null(name, NO_SEGMENT) else name
+
+
+def usual_spellings(counts: Counter[str]) -> dict[str, str]:
+    """`Search` and `search.` are one label, under its commonest spelling."""
+    usual: dict[str, str] = {}
+    return {
+        label: usual.setdefault(label_key(label).rstrip("."), label)
+        for label, _ in counts.most_common()
+    }
+
+
+def spelled_alike(segments: Texts, users: Ints) -> Texts:
+    """Take each cell's segment, and its number of users."""
+    names, places = factorize(segments)
+    usual = usual_spellings(Counter(dict(zip(names, np.bincount(places, users), strict=True))))
+    return np.array([usual[name] for name in names], object)[places]

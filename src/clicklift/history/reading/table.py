@@ -20,7 +20,7 @@ from clicklift.parse.words import NO, YES
 from clicklift.reduce.arms import label_key
 from clicklift.reduce.checks import IMPLAUSIBLE
 from clicklift.reduce.filters import filters_of
-from clicklift.reduce.segments import segment_name
+from clicklift.reduce.segments import segment_name, usual_spellings
 from clicklift.sources.rows import Rows
 from clicklift.stats.splits import split_p_value
 
@@ -114,12 +114,7 @@ def _failures(table: Columns, figures: Mapping[str, Floats], tested: Bools) -> l
 
 
 def _spelled_alike(labels: Sequence[str | None]) -> list[str | None]:
-    """`Search` and `search.` are one channel, under its commonest spelling."""
-    usual: dict[str, str] = {}
-    spelling = {
-        label: usual.setdefault(label_key(label).rstrip("."), label)
-        for label, _ in Counter(filter(None, labels)).most_common()
-    }
+    spelling = usual_spellings(Counter(filter(None, labels)))
     return [label and spelling[label] for label in labels]
 
 

@@ -43,7 +43,9 @@ def plan_orders(log: Log, options: LogOptions) -> Orders:
     """Decide what each row of the conversions is. They are few, so all of them are surveyed."""
     assert log.time is not None
     keys = Keys(log.order_id, log.id, log.time)
-    log = replace(log, conditions=[*first_rows(log.table, log.value), *log.conditions])
+    log = replace(
+        log, conditions=[*first_rows(log.table, log.value, log.order_id), *log.conditions]
+    )
     log, kinds = with_metrics(log, options)
     log = log.without_other_kinds()
     if "cancellation" in kinds and log.order_id is None:

@@ -75,9 +75,12 @@ def order_column(table: Table, chosen: str | None = None) -> Column | None:
     return table.find("--order-id", names, chosen)
 
 
-def first_rows(table: Table, value: Column | None) -> list[Condition]:
+def first_rows(table: Table, value: Column | None, order: Column | None) -> list[Condition]:
     """Return the condition that drops an order's further rows, if they add nothing to its value."""
-    if not value or not is_shopifys(table) or words.ITEM_VALUE_NAME.search(short_name(value)):
+    # An ad server's conversions have a `Line Item Name` too, and no order.
+    if not (value and order and is_shopifys(table)) or words.ITEM_VALUE_NAME.search(
+        short_name(value)
+    ):
         return []
     filled = f"trim(coalesce({value.text}, '')) <> ''"
     return [Condition("conversions_item", "the rule that an order counts once", value, filled)]

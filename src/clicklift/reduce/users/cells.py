@@ -14,7 +14,7 @@ from clicklift.reduce.arms import Arms
 from clicklift.reduce.bands import covariate_bands, revenue_bands
 from clicklift.reduce.merging import derived_segment
 from clicklift.reduce.names import BARE_COST
-from clicklift.reduce.segments import segment_name
+from clicklift.reduce.segments import segment_name, spelled_alike
 from clicklift.reduce.users.groups import Groups
 from clicklift.reduce.users.measures import FLAG_OF, Unusable
 from clicklift.reduce.users.query import DAYS, FLAGS
@@ -53,7 +53,9 @@ def cells_of(groups: Groups, arms: Arms, arm: Ints, users: Ints) -> Cells:
         return groups.read(key, lambda text: segment_name(groups.name(text)), object)
 
     segments = {
-        name: names(f"by{i}") if column else derived_segment(cells, name, groups.table.name)
+        name: spelled_alike(names(f"by{i}"), users)
+        if column
+        else derived_segment(cells, name, groups.table.name)
         for i, (name, column) in enumerate(form.segments.items())
     }
     strata = {name: names(f"in{i}") for i, name in enumerate(form.strata)}
