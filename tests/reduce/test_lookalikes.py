@@ -51,7 +51,21 @@ def test_in_sales_by_region():
         ({"type": ["sale", "return"]}, "sales", 20),
         ({"payment": ["succeeded", "blocked"]}, "sales", 50),
         ({"refunded": [None, "2026-03-04"]}, "sales", 50),
-        ({"monetary_value": [50, 30], "refund_amount": [0, 10]}, "monetary_value", 70),
+        (
+            {"monetary_value": [50, 30], "refund_amount": [0, 10], "order_id": [1, 2]},
+            "monetary_value",
+            70,
+        ),
+        (
+            {
+                "subtotal": [50, 30],
+                "order_id": 1,
+                "sku": ["A", "B"],
+                "item_status": ["shipped", "cancelled"],
+            },
+            "subtotal",
+            50,
+        ),
         ({"online_revenue": 80, "order_id": 1, "sku": ["A", "B"]}, "online_revenue", 80),
         ({"amount": [50, 30], "currency": "xof", "livemode": True}, "amount", 80),
     ],
@@ -59,6 +73,23 @@ def test_in_sales_by_region():
 def test_the_rules_hold_where_they_are_meant_to(columns, outcome, total):
     options = {"sum_rows": True, "outcome": outcome}
     assert read_cells(sales(**columns), options).outcomes.sum() == total
+
+
+@pytest.mark.parametrize(
+    ("columns", "total"),
+    [
+        ({"revenue": [5000, 3000], "refunds": [45, 31]}, 8000),
+        ({"revenue": [50, 30], "refunds": [0, 30]}, 50),
+        ({"revenue": [50, 30], "refunds": [0, 2.5]}, 77.5),
+        ({"gross_sales": [50, 30], "refund_amount": 10}, 60),
+        ({"new_customer_sales": [50, 30], "refund_amount": 10}, 80),
+        ({"total_visits": [50, 30], "refund_amount": 10}, 80),
+        ({"profit": [50, 30], "refund_amount": 10, "order_id": [1, 2]}, 80),
+    ],
+)
+def test_only_money_comes_off_and_only_off_the_takings(columns, total):
+    table = sales(region=["OH", "TX"], **columns)
+    assert read_cells(table, {"outcome": next(iter(columns))}).outcomes.sum() == total
 
 
 def test_an_unpaid_channel_is_not_dropped_unasked():

@@ -100,6 +100,14 @@ def is_money(outcome: str) -> bool:
     return name in _NO_UNIT or (_MONEY.search(name) is not None and not counted)
 
 
+def is_whole_takings(form: Form) -> bool:
+    """Whether refunds come off the outcome. One such as `new_customer_sales` is only a part."""
+    if form.outcome is None or not is_money(form.outcome.name):
+        return False
+    name = name_and_currency(form.outcome.name)[0].removeprefix("gross")
+    return form.order is not None or name in {*map(fold, _AMOUNTS), "subtotal", "gmv"} - _NO_UNIT
+
+
 def _wide_form(table: Table, date: Column | None, region: Column | None) -> WideForm | None:
     first = table.columns[0]
     dated = [one for one in table.columns if spelling_of(one.name, any_clock=True)]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from clicklift.engines.base import Step
 from clicklift.engines.columns import Column
 from clicklift.errors import InputError
-from clicklift.geo.columns import Form, is_money
+from clicklift.geo.columns import Form, is_whole_takings
 from clicklift.geo.options import PanelOptions
 from clicklift.parse.headers import fold, listed
 from clicklift.parse.words import NO
@@ -38,9 +38,9 @@ class Rows(NamedTuple):
 
 
 def feed_of(table: Table, form: Form, options: PanelOptions) -> Feed:
-    """Take the columns that play no part. Money that was given back comes off no count."""
+    """Take the columns that play no part."""
     free = [column for column in table.columns if column not in form]
-    if not (form.outcome and is_money(form.outcome.name)):
+    if not is_whole_takings(form):
         free = [c for c in free if not words.REFUND_NAME.fullmatch(fold(c.name))]
     sample = sample_of(replace(table, columns=free)) if free else {}
     return Feed(table, sample, form.outcome, filters_of(options.get("where")))

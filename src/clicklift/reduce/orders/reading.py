@@ -36,8 +36,9 @@ def order_columns(
     """
     sql = {name: kinds.get(name) for name in ("refund", "metric")}
     # An item that was sent back does not end an order that has a status and a total of its own.
-    has_totals = feed.value and not feed.by_item and "total" in short_name(feed.value)
-    of_items = feed.named(words.ITEM_STATUS_NAME) if has_totals or is_shopifys(feed.table) else []
+    has_total = feed.value and not feed.by_item and "total" in short_name(feed.value)
+    stands_alone = (has_total and feed.named(words.STATUS_NAME)) or is_shopifys(feed.table)
+    of_items = feed.named(words.ITEM_STATUS_NAME) if stands_alone else []
     worth = (
         values(feed, kinds.get("refund"), thorough=thorough)
         if feed.value

@@ -17,7 +17,7 @@ from clicklift.sources.amounts import amount
 from clicklift.sources.tables import Table
 
 _MOST_CURRENCIES = 200
-_MOST_REFUNDS = 20  # a greater number of them is an amount
+_MOST_REFUNDS = 20  # of one order. A greater number that equals its value is an amount
 
 
 class Values(NamedTuple):
@@ -57,10 +57,12 @@ def _holds_money(feed: Feed, column: Column) -> bool:
     if not short_name(column).endswith("s"):
         return True
     try:
-        value = amount(feed.table, column).value
+        given = f"abs({amount(feed.table, column).value})"
+        paid = amount(feed.table, feed.value).value if feed.value else given
     except InputError:
         return False
-    return any_amount(feed.table, f"abs({value}) > {_MOST_REFUNDS} OR {value} <> floor({value})")
+    all_of_it = f"{given} > {_MOST_REFUNDS} AND {given} = {paid}"
+    return any_amount(feed.table, f"{given} <> floor({given}) OR ({all_of_it})")
 
 
 def refund_column(feed: Feed) -> Column | None:

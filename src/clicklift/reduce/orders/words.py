@@ -81,7 +81,7 @@ REFUND_NAME = re.compile(
     r"(base|converted)?(order)?(total|amount)?(refund(ed)?(value|amount|total)?|refunds)"
     rf"((in)?({_CODES.lower()}))?"
 )
-UNREAD_REFUND_NAME = re.compile(r"(refund|return)(ed|s)?(items?|lines?|lineitems?)|refunds")
+UNREAD_REFUND_NAME = re.compile(r"(refund|return)(ed|s)?(items?|lines?|lineitems?)|(total)?refunds")
 ITEM_NAME = re.compile(
     r"(line|order)?(items?|product|article|variant|line)(id|name|sku|code|number|no|title)?"
     r"|sku(id)?|stockcode|asin|ean|upc|gtin|size|colou?r"
@@ -91,7 +91,8 @@ ITEM_DETAIL_NAME = re.compile(r".*(modifier|variation|option|pricepoint|flavou?r
 ITEM_VALUE_NAME = re.compile(
     r"item|(?<!on)(?<!off)line|product|(?<!total)price|quantity|qty|units|(net|gross)sales"
 )
-NET_VALUE_NAME = re.compile(r"(?<!mo)(?<!inter)net|current")  # not `monetary`, nor `internet`
+# No refund comes off such a value. `monetary` and `internet` are not net.
+NET_VALUE_NAME = re.compile(r"(?<!mo)(?<!inter)net|current|profit|margin")
 UNIT_PRICE_NAME = re.compile(r"(unit|item|lineitem|product)?price")
 QUANTITY_NAME = re.compile(r"(item|lineitem)?(quantity|qty)")
 # Two copies of one row may differ in these.
