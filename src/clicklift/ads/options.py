@@ -6,8 +6,8 @@ Each key is documented once, by the class of this module that declares it.
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, Protocol, TypedDict
 
+from clicklift.data.options import DateOrder
 from clicklift.files import StrPath
-from clicklift.parse.times import DateOrder
 
 
 class Array(Protocol):

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from clicklift.data.arrays import Days
+from clicklift.data.options import DateOrder
 from clicklift.errors import InputError
 from clicklift.parse.days import day_reader
-from clicklift.parse.times import DateOrder
 
 _ISO = re.compile(r"(?:19|20)\d\d-\d\d-\d\d( 00:00:00)?", re.ASCII)
 _YEAR = re.compile(r"((?:19|20)\d\d)(?:\.0+)?", re.ASCII)

@@ -7,9 +7,9 @@ from clicklift.engines.columns import Column
 from clicklift.errors import InputError
 from clicklift.geo.cells import Cells
 from clicklift.geo.options import PanelOptions
-from clicklift.parse.dates import spelling_of
 from clicklift.parse.headers import fold, listed, quoted
 from clicklift.parse.layout import IsHeader
+from clicklift.parse.spellings import spelling_of
 from clicklift.reduce.arms import ARM_NAMES
 from clicklift.reduce.orders.feed import (
     ORDER_TIME_NAMES,

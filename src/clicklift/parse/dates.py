@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from decimal import Decimal
 from zoneinfo import ZoneInfo
 
+from clicklift.data.options import DateOrder
 from clicklift.errors import InputError
-from clicklift.parse.spellings import MONTHS, Spelling
-from clicklift.parse.spellings import spelling_of as spelling_of
-from clicklift.parse.times import DAY, EARLIEST, LATEST, TIME_FIX, UNIX, DateOrder
+from clicklift.parse.spellings import MONTHS, Spelling, spelling_of
+from clicklift.parse.times import DAY, EARLIEST, LATEST, TIME_FIX, UNIX
 
 ORDER_FIX = (
     "That is ambiguous: its day and month could be either way round, and no other row shows "

@@ -7,10 +7,12 @@ from contextlib import suppress
 import numpy as np
 
 from clicklift.data.arrays import Ints
+from clicklift.data.options import DateOrder
 from clicklift.errors import InputError
 from clicklift.parse import dates
 from clicklift.parse.headers import quoted
-from clicklift.parse.times import DAY, EARLIEST, HOUR, LATEST, DateOrder
+from clicklift.parse.spellings import spelling_of
+from clicklift.parse.times import DAY, EARLIEST, HOUR, LATEST
 from clicklift.parse.words import is_null
 
 NO_DAY = np.datetime64("NaT", "D")
@@ -41,7 +43,7 @@ def day_reader(texts: Iterable[str], order: DateOrder | None) -> Callable[[str],
             return np.datetime64((micros + shift) // DAY, "D")
         if time := dates.serial_time(text):
             return np.datetime64(time.date(), "D")
-        if spelling := dates.spelling_of(text, any_clock=True):
+        if spelling := spelling_of(text, any_clock=True):
             if not (spelling.order or order):
                 raise InputError(dates.ORDER_FIX)
             with suppress(ValueError):

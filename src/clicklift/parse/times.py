@@ -8,7 +8,7 @@ from functools import cache
 from typing import get_args
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
-from clicklift.data.options import DateOrder as DateOrder
+from clicklift.data.options import DateOrder
 from clicklift.errors import InputError, did_you_mean
 
 SECOND = 1_000_000

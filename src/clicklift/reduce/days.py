@@ -4,6 +4,7 @@ import re
 
 from clicklift.engines.columns import Column, Kind
 from clicklift.parse import dates
+from clicklift.parse.spellings import spelling_of
 from clicklift.parse.times import DAY, HOUR
 from clicklift.parse.words import is_null
 from clicklift.sources.tables import Table
@@ -19,7 +20,7 @@ def are_times(least: str, greatest: str) -> bool:
     ends = [end.strip().replace("#", "1") for end in (least, greatest)]  # a warehouse masks digits
     if any(map(_NO_TIME.fullmatch, ends)):
         return False
-    if all(dates.spelling_of(end, any_clock=True) for end in ends):
+    if all(spelling_of(end, any_clock=True) for end in ends):
         return True
     if all(re.fullmatch(dates.SERIAL, end) for end in ends):
         first, last = (int(end[:5]) for end in ends)

@@ -4,13 +4,14 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from clicklift.data.options import DateOrder
 from clicklift.engines.base import Engine
 from clicklift.engines.columns import Column, Kind
 from clicklift.errors import InputError
 from clicklift.parse import dates
 from clicklift.parse.headers import quoted
 from clicklift.parse.spellings import AFTERNOON, MONTH_STEMS, MONTHS, OFFSET, Spelling, spelling_of
-from clicklift.parse.times import DAY, EARLIEST, HOUR, LATEST, DateOrder
+from clicklift.parse.times import DAY, EARLIEST, HOUR, LATEST
 from clicklift.sources.tables import MOST_SHAPES, Table
 
 _ISO_ZONE = r"Z| UTC|[-+][01]\d(?::?\d\d)?"

@@ -24,13 +24,14 @@ from clicklift.ads.exports.totals.labels import other_levels
 from clicklift.ads.options import ReportOptions
 from clicklift.data.arrays import Floats, Ints
 from clicklift.data.checks import Check
-from clicklift.data.options import check_keywords
+from clicklift.data.options import DateOrder, check_keywords
 from clicklift.errors import InputError
 from clicklift.files import StrPath
-from clicklift.parse.dates import is_ambiguous, spelling_of
+from clicklift.parse.dates import is_ambiguous
 from clicklift.parse.days import read_days
 from clicklift.parse.headers import fold, listed
-from clicklift.parse.times import DateOrder, parse_order
+from clicklift.parse.spellings import spelling_of
+from clicklift.parse.times import parse_order
 from clicklift.sources.opening import open_rows
 
 

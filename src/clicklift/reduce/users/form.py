@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from clicklift.data.cells import MAX_CELLS
+from clicklift.data.options import DateOrder
 from clicklift.data.spreadsheet import restore
 from clicklift.engines.columns import Column
 from clicklift.errors import InputError
 from clicklift.parse.headers import fold, quoted
 from clicklift.parse.layout import IsHeader
-from clicklift.parse.times import DateOrder, parse_order
+from clicklift.parse.times import parse_order
 from clicklift.reduce.arms import MOST_LABELS, as_texts, label_key
 from clicklift.reduce.days import as_day
 from clicklift.reduce.filters import (
