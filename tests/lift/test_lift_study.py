@@ -19,6 +19,14 @@ def test_scaling_is_undone(scaled):
     assert study.decision.action == raw.decision.action == "undecided"
 
 
+def test_typed_counts_are_keywords_too():
+    assert cl.analyze(control="37/10,007", treatment=(430, 90_011)) == cl.analyze(RAW)
+    typed = cl.analyze(control="961/11432456", treatment="1022/11339470", clickers=(8, 9807))
+    assert typed.clickers == cl.analyze(cl.example("campaign-2")).clickers
+    with pytest.raises(cl.InputError, match="use control_arm"):
+        cl.analyze(RAW, control="A")
+
+
 def test_reach_gives_the_effect_on_those_reached(command, tmp_path):
     study = "analyze", "--treatment", "430/90,011", "--scaled-control", f"{SCALED}/10007", "--json"
     raw = table(

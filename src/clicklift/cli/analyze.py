@@ -1,7 +1,5 @@
 """The `analyze` command."""
 
-import re
-from dataclasses import dataclass
 from importlib import import_module
 from threading import Thread
 from typing import Annotated, Any, cast
@@ -11,91 +9,20 @@ from cyclopts import Parameter
 from clicklift.cli.flags import flags_from
 from clicklift.cli.output import TO_TERMINAL, Output
 from clicklift.cli.sources import ShowSql, input_files, show_query
-from clicklift.data.counts import Counts
-from clicklift.data.options import Source, parse_number, parse_ratio
+from clicklift.data.options import Source, parse_number
 from clicklift.errors import InputError
 from clicklift.lift import analyze as library
 from clicklift.lift import examples
 from clicklift.reduce.logs.options import LOG_NAMES
 from clicklift.reduce.read import READING_GROUPS
 
-_Ratio = Annotated[str | None, Parameter(metavar="X/N")]
+_TYPED = {"control", "treatment", "clickers", "scaled_control"}
 
 
-@Parameter(name="*")
-@dataclass(frozen=True, kw_only=True)
-class Typed:
-    """Counts given on the command line.
-
-    Parameters
-    ----------
-    example
-        One of the paper's experiments: campaign-1 or campaign-2.
-    control
-        Converters/users in the control arm, as 961/11432456.
-    treatment
-        Converters/users in the whole treatment arm, clickers included.
-    clickers
-        Converters/users among the treated who clicked.
-    scaled_control
-        From a platform's lift study, in place of --control: the control's converters as scaled to
-        the treatment arm, over the control's real size.
-    reached
-        The treated users whom the ads reached, or converters/users among them.
-    """
-
-    example: Annotated[str | None, Parameter(metavar="NAME")] = None
-    control: _Ratio = None
-    treatment: _Ratio = None
-    clickers: _Ratio = None
-    scaled_control: _Ratio = None
-    reached: _Ratio = None
-
-    @property
-    def given(self) -> bool:
-        return {self.control, self.treatment, self.clickers, self.scaled_control} != {None}
-
-    @property
-    def study(self) -> dict[str, Any]:
-        """The keywords of a platform's lift study."""
-        scaled = {"treatment": self.treatment, "scaled_control": self.scaled_control}
-        return {"reached": self.reached, **(scaled if self.scaled_control is not None else {})}
-
-    def counts(self) -> Counts | None:
-        if self.scaled_control is not None:
-            if (self.control, self.clickers) != (None, None):
-                raise InputError("--scaled-control goes with --treatment and --reached alone.")
-            return None
-        if self.example is not None:
-            return examples.example(cast("Any", self.example))  # it checks the name
-        if self.control is None or self.treatment is None:
-            missing = "--control" if self.control is None else "--treatment"
-            raise InputError(f"{missing} is missing. Give both arms, each as converters/users.")
-        if re.match(r"\s*[\d,]+\.\d*[1-9]\d*\s*/", self.control):
-            raise InputError(
-                f"--control is {self.control}, which is not a whole count. If a platform scaled it "
-                "up to the treated arm, give it as --scaled-control, over the control's real size."
-            )
-        x0, n0 = parse_ratio(self.control, "--control")
-        x1, n1 = parse_ratio(self.treatment, "--treatment")
-        clicks = None if self.clickers is None else parse_ratio(self.clickers, "--clickers")
-        return Counts(
-            control_converters=x0,
-            control_users=n0,
-            treatment_converters=x1,
-            treatment_users=n1,
-            clicker_converters=clicks and clicks[0],
-            clickers=clicks and clicks[1],
-        )
-
-
-_NOT_TYPED = Typed()
-
-
-def _data(tables: tuple[str, ...], typed: Typed, options: dict[str, Any]) -> Source:
+def _data(tables: tuple[str, ...], example: str | None, options: dict[str, Any]) -> Source:
     kinds = {
-        "--example": typed.example is not None,
-        "typed counts": typed.given,
+        "--example": example is not None,
+        "typed counts": bool(_TYPED & {*options}),
         "files": bool(tables) or any(name in options for name in LOG_NAMES),
     }
     given = [kind for kind, present in kinds.items() if present]
@@ -106,7 +33,9 @@ def _data(tables: tuple[str, ...], typed: Typed, options: dict[str, Any]) -> Sou
         )
     if len(given) > 1:
         raise InputError(f"Give one kind of input, not {' and '.join(given)}.")
-    return (tables or None) if kinds["files"] else typed.counts()
+    if example is not None:
+        return examples.example(cast("Any", example))  # it checks the name
+    return tables or None
 
 
 def _spend(typed: tuple[str, ...]) -> float | dict[str, float] | None:
@@ -134,7 +63,8 @@ def _import_statistics_meanwhile() -> None:
     first={
         "Did it pay, and for whom?": "spend cost_per_user value margin by target",
         "Output": "output show_sql",
-        "If you have counts, not a table": "typed",
+        "If you have counts, not a table": "example control treatment clickers scaled_control "
+        "reached",
         "If you have logs, not a table": "impressions assignments conversions clicks window",
         "What did the ads do for clickers?": "assume baseline_ratio",
         "How was the test run?": "treatment_share sequential planned_days history",
@@ -143,7 +73,7 @@ def _import_statistics_meanwhile() -> None:
 )
 def analyze(
     *tables: str,
-    typed: Typed = _NOT_TYPED,
+    example: Annotated[str | None, Parameter(metavar="NAME")] = None,
     spend: Annotated[tuple[str, ...], Parameter(metavar="NUMBER", show_default=False)] = (),
     show_sql: ShowSql = False,
     output: Output = TO_TERMINAL,
@@ -162,15 +92,17 @@ def analyze(
     ----------
     tables
         A user table or a counts table: CSV, Parquet, JSON Lines or .xlsx files, or a pattern.
+    example
+        One of the paper's experiments: campaign-1 or campaign-2.
     spend
         What the campaign cost in all, or ARM=X for each arm. Only the part whose effect is
         measured is charged.
     """
     output.check([*input_files(tables, options), *filter(None, [options.get("history")])])
-    data = _data(tables, typed, options)
+    data = _data(tables, example, options)
     if (tables or "conversions" in options) and not {"engine", "master", "database"} & {*options}:
         _import_statistics_meanwhile()
-    result = library.analyze(data, spend=_spend(spend), **typed.study, **options)
+    result = library.analyze(data, spend=_spend(spend), **options)
     if show_sql and result.audit:
         show_query(result.audit)
     return output.emit(result)

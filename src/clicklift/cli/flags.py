@@ -98,6 +98,8 @@ def _flag(keyword: Keyword, group: Group, helps: Mapping[str, str]) -> Keyword:
 
 def _placeholder(hint: Any, text: str) -> str:
     """Say what follows the flag, in a word."""
+    if "converters/users" in text.lower():
+        return "X/N"
     kinds = _kinds(hint)
     if float in kinds or _flag_type(hint) is int:
         return "NUMBER"

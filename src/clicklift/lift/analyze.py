@@ -12,9 +12,9 @@ from clicklift.data.plain import plain
 from clicklift.data.totals import ArmTotals
 from clicklift.errors import InputError
 from clicklift.lift.data_end import last_day_of
-from clicklift.lift.lift_study import study_counts
 from clicklift.lift.result import Analysis
 from clicklift.lift.settings import Assume, Method, Settings
+from clicklift.lift.typed import data_or_typed
 from clicklift.reduce.privacy import without_handfuls
 from clicklift.reduce.read import ReadingOptions, read_counts
 
@@ -34,7 +34,9 @@ def analyze(
     margin: float | None = None,
     target: str | Sequence[str] | None = None,
     history: HistorySource | None = None,
+    control: tuple[int, int] | str | None = None,
     treatment: tuple[float, float] | str | None = None,
+    clickers: tuple[int, int] | str | None = None,
     scaled_control: tuple[float, float] | str | None = None,
     reached: float | tuple[float, float] | str | None = None,
     title: str | None = None,
@@ -51,7 +53,8 @@ def analyze(
     Parameters
     ----------
     data
-        `Counts`, or anything that `read_users` reads. Leave it out to give logs by keyword.
+        `Counts`, or anything that `read_users` reads. Leave it out to give logs or counts by
+        keyword. Counts may be text, as on the command line, or pairs of numbers.
     assume
         Estimate the effect on clickers and on other users, under this assumption.
     baseline_ratio
@@ -80,12 +83,17 @@ def analyze(
         A segment to bid on alone. Several may be given.
     history
         A saved review. Adds the lift in the light of its tests, beside this test's own.
+    control
+        Converters/users in the control arm, as 961/11432456.
     treatment
-        For a platform's lift study, in place of `data`: the treated arm's converters and users.
+        Converters/users in the whole treatment arm, clickers included.
+    clickers
+        Converters/users among the treated who clicked.
     scaled_control
-        That study's control: its converters as scaled to the treated arm, and its real size.
+        Converters/users in the control of a platform's lift study: its converters as scaled to the
+        treatment arm, over its real size.
     reached
-        The treated users whom the ads reached, or the converters and users among them.
+        The treated users whom the ads reached, or converters/users among them.
     title, currency
         For the displays. See `Result.labelled`.
     level
@@ -113,11 +121,11 @@ def analyze(
     0.07
     """
     settings = Settings.checked(locals())
-    check_keywords(reading, ReadingOptions, vars(settings))
+    check_keywords(reading, ReadingOptions, [*vars(settings), "control", "treatment", "clickers"])
     given = {name: option for name, option in reading.items() if option is not None}
     past = None if history is None else read_history(history)  # before any long work
     labels = Labels(title=title, currency=currency)
-    data = study_counts(data, treatment, settings.scaled_control, settings.reached)
+    data = data_or_typed(data, control, treatment, clickers, settings)
     tells_the_end = "end" if planned_days and data is not None else None  # and cuts nothing
     chosen = {name: x for name, x in given.items() if name != tells_the_end}
     counts = _as_counts(data, chosen, for_spend=(spend, cost_per_user) != (None, None))

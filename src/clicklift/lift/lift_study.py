@@ -65,20 +65,9 @@ def _unscaled(scaled: float, factor: float) -> float:
     return nearest if scaled % 1 == 0 and abs(nearest * factor - scaled) <= 0.5 else scaled / factor
 
 
-def study_counts(
-    data: Any, treatment: Any, scaled_control: Pair | None, reached: float | Pair | None = None
-) -> Any:
-    """Return the counts behind a lift study, or else the data as they were given."""
-    if treatment is None and scaled_control is None:
-        if isinstance(reached, tuple):
-            raise InputError("--reached takes converters/users only with --scaled-control.")
-        return data
-    if data is not None:
-        raise InputError(
-            "treatment and scaled_control give a lift study, in place of other data. To name an "
-            "arm of a table, use treatment_arm."
-        )
-    if treatment is None or scaled_control is None:
+def study_counts(treatment: Any, scaled_control: Pair, reached: float | Pair | None) -> Counts:
+    """Return the counts behind a lift study."""
+    if treatment is None:
         raise InputError("A lift study needs both --treatment and --scaled-control.")
     (x1, n1), (scaled, n0) = pair(treatment, "--treatment"), scaled_control
     _no_more(x1, n1, "treated converters", "treated users")
