@@ -107,6 +107,7 @@ def test_the_reference_has_every_public_name():
 )
 def test_help_has_the_usual_flags_first(name, in_order, command):
     listed = re.findall(r"^│ (--[a-z-]+)", command(name, "--help").out, re.MULTILINE)
+    assert len(set(listed)) == len(listed)
     assert [flag for flag in listed if flag in in_order.split()] == in_order.split()
 
 
@@ -116,8 +117,15 @@ def test_help_has_the_usual_flags_first(name, in_order, command):
         ("geo analyze x.csv --start 2026-03-02 --end=2026-03-20", "--last-day"),
         ("plan --share 0.3", "--treatment-share"),
         ("plan --powr 0.3", "--power"),
+        ("assign x.csv", "--salt is missing"),
         ("analyze --example campaign-1 --spend cost", "--spend-column"),
     ],
 )
 def test_another_commands_flag_leads_to_this_ones(typed, meant, command):
     assert meant in command(*typed.split()).err
+
+
+def test_python_gets_the_same_hints_and_a_far_flag_gets_none(command):
+    with pytest.raises(cl.InputError, match="Did you mean 'last_day'"):
+        cl.geo_analyze("x.csv", start="2026-03-02", end="2026-03-20")
+    assert "Did you mean" not in command("review", "x.csv", "--margin", "0.3").err

@@ -25,13 +25,17 @@ class InputError(ClickliftError, ValueError):
     """The data or an option cannot be used as given."""
 
 
-def did_you_mean(typed: str, choices: Iterable[str]) -> str:
-    """Return ` Did you mean 'x'?` for the nearest choice, or nothing."""
+def nearest(typed: str, choices: Iterable[str]) -> str | None:
     from difflib import get_close_matches
 
     by_folded = {choice.casefold(): choice for choice in choices}
-    nearest = get_close_matches(typed.casefold(), by_folded, n=1)
-    return f" Did you mean '{by_folded[nearest[0]]}'?" if nearest else ""
+    return next((by_folded[one] for one in get_close_matches(typed.casefold(), by_folded)), None)
+
+
+def did_you_mean(typed: str, choices: Iterable[str]) -> str:
+    """Return ` Did you mean 'x'?` for the nearest choice, or nothing."""
+    found = nearest(typed, choices)
+    return "" if found is None else f" Did you mean '{found}'?"
 
 
 def import_extra(module: str, *, extra: str) -> ModuleType:

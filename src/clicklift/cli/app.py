@@ -9,9 +9,18 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from cyclopts import App, CycloptsError, Group, Parameter, Token, UnknownOptionError, convert
+from cyclopts import (
+    App,
+    CycloptsError,
+    Group,
+    MissingArgumentError,
+    Parameter,
+    Token,
+    UnknownOptionError,
+    convert,
+)
 
-from clicklift.data.options import parse_number, parse_whole
+from clicklift.data.options import flag_name, keyword_name, option_meant, parse_number, parse_whole
 from clicklift.errors import ClickliftError, without_passwords
 from clicklift.render.text import clean
 from clicklift.version import __version__
@@ -47,15 +56,6 @@ _COMMANDS = {
         "validate": "Repeat the paper's validation study (its Figure 2).",
     },
 }
-# Flags that play one part in different commands. The nearest spelling would mislead.
-_COUNTERPARTS = (
-    ("--treatment-share", "--share"),
-    ("--end", "--last-day"),
-    ("--days", "--weeks", "--planned-days"),
-    ("--date", "--entry-day", "--timestamp"),
-    ("--converted", "--outcome", "--conversions"),
-    ("--revenue", "--outcome", "--conversion-value"),
-)
 
 
 def _as_typed(kind: Any, tokens: Sequence[Token]) -> Any:
@@ -97,11 +97,19 @@ def _app(chosen: Sequence[str]) -> App:
     return app
 
 
-def _with_counterpart(error: UnknownOptionError) -> str:
+def _unknown(error: UnknownOptionError) -> str:
     typed = (error.token.keyword or error.token.value).partition("=")[0]
-    known = {name for argument in error.argument_collection for name in argument.names}
-    meant = [flag for flags in _COUNTERPARTS if typed in flags for flag in flags if flag in known]
-    return f"Unknown option: {typed}. Did you mean {meant[0]}?" if meant else str(error)
+    flags = [name for argument in error.argument_collection for name in argument.names]
+    known = [keyword_name(flag) for flag in flags if flag.startswith("--")]
+    meant = option_meant(keyword_name(typed), known)
+    return f"Unknown option: {typed}." + (f" Did you mean {flag_name(meant)}?" if meant else "")
+
+
+def _missing(error: MissingArgumentError) -> str:
+    """Cyclopts says of an absent flag that it "requires an argument"."""
+    if error.keyword or not error.argument:
+        return str(error)
+    return f"{error.argument.name} is missing. See --help for what to give."
 
 
 def _complain(message: object) -> None:
@@ -118,7 +126,9 @@ def run(arguments: Sequence[str]) -> int:
             app(_with_negative_percentages(arguments), exit_on_error=False, print_error=False) or 0
         )
     except UnknownOptionError as error:
-        _complain(_with_counterpart(error))
+        _complain(_unknown(error))
+    except MissingArgumentError as error:
+        _complain(_missing(error))
     except (ClickliftError, CycloptsError, OSError) as error:
         _complain(error)
     except MemoryError:

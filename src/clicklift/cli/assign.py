@@ -60,6 +60,8 @@ def assign(
     with TemporaryDirectory(prefix="clicklift-") as folder:
         rows = Path(folder, "arms.csv")
         result = library.assign(ids or None, output=table or (rows if ids else None), **options)
+        if table:
+            print(f"Wrote {clean(table)}", file=sys.stderr)
         if output.json or (table and not show_sql):
             return summary.emit(result)
         summary.save(result)

@@ -7,7 +7,7 @@ from decimal import Decimal
 from numbers import Real
 from typing import Annotated, Any, Literal
 
-from clicklift.errors import InputError, did_you_mean
+from clicklift.errors import InputError, did_you_mean, nearest
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 Source = Annotated[Any, "files, a folder, a pattern or a frame"]
@@ -24,17 +24,39 @@ _NUMBER = re.compile(
     rf"([-+]?(?:{_GROUPED}|(?=\.\d))(?:\.\d*)?(?:[eE][-+]?\d{{1,3}})?) ?(%)?", re.ASCII
 )
 _RATIO = re.compile(rf"\s*({_COUNT})\s*/\s*({_COUNT})\s*", re.ASCII)
+# Options that play one part in different commands. The nearest spelling would mislead.
+_COUNTERPARTS = (
+    ("treatment_share", "share"),
+    ("end", "last_day"),
+    ("days", "weeks", "planned_days"),
+    ("date", "entry_day", "timestamp"),
+    ("orders", "conversions"),
+    ("converted", "outcome", "conversions"),
+    ("revenue", "outcome", "conversion_value"),
+)
 
 
 def flag_name(keyword: str) -> str:
     return "--" + keyword.replace("_", "-")
 
 
+def keyword_name(flag: str) -> str:
+    return flag.lstrip("-").replace("-", "_")
+
+
+def option_meant(typed: str, known: Collection[str]) -> str | None:
+    """Guess the keyword that was meant, by its part in other commands or else by its spelling."""
+    alike = (one for names in _COUNTERPARTS if typed in names for one in names if one in known)
+    return next(alike, None) or nearest(typed, known)
+
+
 def check_keywords(given: Collection[str], declared: Any, others: Collection[str] = ()) -> None:
     """Refuse what Python would, if the TypedDict's keys stood in the signature with `others`."""
     known = [*declared.__annotations__, *others]
     if unknown := [name for name in given if name not in known]:
-        raise InputError(f"There is no option '{unknown[0]}'.{did_you_mean(unknown[0], known)}")
+        meant = option_meant(unknown[0], known)
+        hint = f" Did you mean '{meant}'?" if meant else ""
+        raise InputError(f"There is no option '{unknown[0]}'.{hint}")
     if missing := declared.__required_keys__ - set(given):
         raise InputError(f"Give {min(missing)}.")
 
