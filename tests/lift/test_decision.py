@@ -267,6 +267,15 @@ def test_the_next_test_has_days_and_a_cost():
     assert test.affordable
 
 
+def test_a_list_that_entered_at_once_sets_no_pace_for_the_next_test():
+    arms = ("control", 1000), ("treatment", 1070)
+    data = table(*(group(arm, x, 10**5, entry_day="2026-03-01") for arm, x in arms))
+    result = cl.analyze(data, spend=100, value=50, margin=1)
+    assert result.next_test.days is None
+    assert " days" not in result.decision.next_step
+    assert cl.plan(from_result=result).days is None
+
+
 def test_a_result_pinned_at_break_even_is_not_worth_settling():
     result = cl.analyze(counts((10**4, 10**6), (2 * 10**4, 10**6)), spend=10**4, value=1, margin=1)
     assert result.decision.next_step.startswith("No affordable test")

@@ -14,6 +14,7 @@ from clicklift.stats.power import times_as_large
 _CHANCE = 0.8
 _MORE_DATA_HELP = "wide", "one_converter", "one_user", "unclaimed"
 _MOST_DAYS, _MOST_USERS = 365, 500_000_000
+_AT_ONCE = 2  # days. A list that was mailed, perhaps over midnight, shows no flow of new users
 _MOST_RERUNS = 25  # of the campaign at its best or worst, to match the new test's spend
 
 
@@ -43,8 +44,9 @@ def next_test(result: Figures, cells: Cells) -> NextTest | None:
         compared = round(seen.control_users + seen.treatment_users)
     users = math.ceil(float(f"{compared * times:.2g}"))
     times, days, cost = users / compared, None, None
-    if cells.entry_day is not None:
-        days = math.ceil(users / result.counts.users * (np.ptp(cells.entry_day).astype(int) + 1))
+    entering = 0 if cells.entry_day is None else np.ptp(cells.entry_day).astype(int) + 1
+    if entering > _AT_ONCE:
+        days = math.ceil(users / result.counts.users * entering)
     affordable = False if users > _MOST_USERS or (days or 0) > _MOST_DAYS else None
     if one.money and one.money.spend is not None:
         # The ads outside the users' windows have to be bought too.
