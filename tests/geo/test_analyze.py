@@ -205,3 +205,19 @@ def test_a_test_that_is_cut_short_of_its_plan_says_so():
     design = cl.geo_plan(long(table.iloc[:-3]))
     result = cl.geo_analyze(long(table), start=START, design=design)
     assert "planned for 4 weeks, and the table has 3 days" in message(result, "design")
+
+
+def test_a_table_that_runs_on_past_its_plan_asks_for_the_last_day():
+    table = wide(test=14)
+    design = cl.geo_plan(long(table.iloc[:-14]), weeks=1)
+    last = str(np.datetime64(START) + 6)
+    result = cl.geo_analyze(long(table), start=START, design=design)
+    assert f"by the plan, {last}" in message(result, "design")
+    ended = cl.geo_analyze(long(table), start=START, design=design, last_day=last)
+    assert "design" not in statuses(ended)
+
+
+def test_a_margin_is_asked_for_before_another_test():
+    spend = analyze(table := wide(lift=0.2), value=2).incremental.median * 2
+    assert analyze(table, value=2, spend=spend).decision.next_step.startswith("Add your margin")
+    assert analyze(table, value=2, spend=spend, margin=0.3).decision.action == "stop"

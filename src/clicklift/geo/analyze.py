@@ -29,6 +29,7 @@ from clicklift.parse.times import parse_order
 from clicklift.render.decisions import INVALID
 from clicklift.stats.regions.effect import Effect, effect
 
+_LATE_SALES = 1.25  # planned lengths, up to which a table may run on unasked
 _SHOWN_BEFORE = 3  # test lengths of history in the series, or else a quarter's worth
 
 
@@ -130,7 +131,7 @@ def geo_analyze(
     checks = [*panel.checks, *groups.checks, *spent.checks]
     checks += [history_check(panel, len(test)), fit_check(panel, found), dominance_check(panel)]
     checks.append(controls_check(panel, found))
-    checks += _design_checks(plan, panel) if plan else []
+    checks += _design_checks(plan, panel, ended=last is not None) if plan else []
     if value not in (None, 1) and is_money(cells.outcome) and (cells.outcomes % 1 > 0).any():
         message = (
             f"{quoted(cells.outcome)} looks like money already, and --value multiplies it by "
@@ -172,16 +173,25 @@ def geo_analyze(
     return result if failed else _with_figures(result, panel, found)
 
 
-def _design_checks(plan: GeoPlan, panel: Panel) -> Iterator[Check]:
+def _design_checks(plan: GeoPlan, panel: Panel, *, ended: bool) -> Iterator[Check]:
     if plan.last_day >= str(panel.calendar.dates[panel.start]):
         message = f"The design was made from data up to {plan.last_day}. Is --start right?"
         yield Check("design", "warn", message)
-    periods = len(panel.outcomes) - panel.start
+    periods, planned = len(panel.outcomes) - panel.start, panel.calendar.periods_in(plan.weeks)
+    lengths = (
+        f"The test was planned for {counted(plan.weeks, 'week')}, and the table has "
+        f"{counted(periods, panel.calendar.unit)} of it."
+    )
     if periods < panel.calendar.periods_in(min(length.weeks for length in plan.lengths)):
         message = (
-            f"The test was planned for {counted(plan.weeks, 'week')}, and the table has "
-            f"{counted(periods, panel.calendar.unit)} of it. To stop at a good result raises false "
-            "alarms, and --spend must be for these dates alone."
+            f"{lengths} To stop at a good result raises false alarms, and --spend must be for "
+            "these dates alone."
+        )
+        yield Check("design", "warn", message)
+    elif periods > _LATE_SALES * planned and not ended:
+        message = (
+            f"{lengths} Dates after the ads changed back water down the lift. Say with --last-day "
+            f"where the test ends: by the plan, {panel.calendar.dates[panel.start + planned - 1]}."
         )
         yield Check("design", "warn", message)
 

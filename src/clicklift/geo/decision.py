@@ -4,7 +4,13 @@ from clicklift.data.decision import Decision, Doubt, Stakes, scaled
 from clicklift.data.estimates import Estimate
 from clicklift.geo.figures import Figures
 from clicklift.geo.wording import outcome_name
-from clicklift.render.decisions import CHECK_THE_MARGIN, INVALID, TO_SETTLE, Words
+from clicklift.render.decisions import (
+    A_MARGIN_MAY_DECIDE,
+    CHECK_THE_MARGIN,
+    INVALID,
+    TO_SETTLE,
+    Words,
+)
 
 _TO_SETTLE: dict[Doubt | None, str] = TO_SETTLE | {
     "wide": "Plan a new test, longer or larger.",
@@ -26,6 +32,10 @@ def _next_step(result: Figures, one: Stakes, doubt: Doubt | None) -> str:
         )
     if doubt == "wide" and result.may_be_a_count and result.spend:
         return _TO_SETTLE["may_be_a_count"]
+    if doubt == "wide" and one.spend and not (one.revenue and one.margin):
+        worth = "Add what each one is worth: that may decide it."
+        first = A_MARGIN_MAY_DECIDE if one.revenue else worth
+        return f"{first} If not, plan a new test, longer or larger."
     if one.spend is None and not doubt:
         missing = "" if one.revenue else ", and what each one is worth"
         return f"Add the spend{missing}, to see whether it paid."

@@ -6,6 +6,7 @@ from clicklift.geo import charts
 from clicklift.geo.figures import Figures
 from clicklift.geo.wording import cautions, data_notes, outcome_name, outcome_unit
 from clicklift.parse.headers import counted
+from clicklift.render.decisions import profit_label
 from clicklift.render.document import Column, Document, Row, Section, Table
 from clicklift.render.units import Unit, percent, show, word
 
@@ -36,7 +37,7 @@ def _verdict(result: Figures) -> str:
 def _money_rows(result: Figures) -> list[Row]:
     figures = [
         ("roas", "Return on spend", Unit.RATIO),
-        ("profit", "Profit" if result.margin else "Revenue less spend", result.money_unit),
+        ("profit", profit_label(result.margin), result.money_unit),
         ("cost_per_outcome", "Cost of each one added", result.money_unit),
         ("spend", "Spend saved" if result.went_dark else "Spend added", result.money_unit),
     ]

@@ -182,7 +182,7 @@ class Plan(Result):
             self._row("conversion_rate", "Conversion rate without the ad", Unit.RATE),
             self._row("control_converters", "Control converters", Unit.COUNT),
             self._row("treatment_converters", "Treatment converters", Unit.COUNT),
-            self._row("incremental_converters", "Incremental converters", Unit.COUNT),
+            self._row("incremental_converters", "Extra converters", Unit.COUNT),
         ]
         return Section("What to expect", rows)
 

@@ -19,6 +19,7 @@ ASK_THE_ANALYST = "Ask your analyst to read the checks below before you act."
 CHECK_THE_MARGIN = (
     "Few goods have so high a margin: check yours, and add it, before you spend more."
 )
+A_MARGIN_MAY_DECIDE = "Add your margin: that may decide it."
 TO_SETTLE: dict[Doubt | None, str] = {
     "no_value": "Add what a converter is worth, to decide.",
     "no_margin": "Add your margin, to decide.",
@@ -44,6 +45,10 @@ _BUT: dict[Doubt | None, str] = {
     "one_arm": "its best arm alone may well pay",
     "other_segments": "beside the other segments' results that may well be luck",
 }
+
+
+def profit_label(margin: float | None) -> str:
+    return "Profit" if margin else "Extra revenue less spend"
 
 
 def rough(number: float, unit: Unit) -> str:

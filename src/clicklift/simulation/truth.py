@@ -99,7 +99,7 @@ class CollectionTruth(NamedTuple):
         total = self.incremental_converters
         rows = [
             Row("truth.typical_lift", "Typical lift", self.typical_lift, Unit.LIFT),
-            Row("truth.incremental_converters", "Incremental converters", total, Unit.COUNT),
+            Row("truth.incremental_converters", "Extra converters", total, Unit.COUNT),
             Row("truth.factor", "Caused per claimed", self.factor, Unit.RATIO),
         ]
         lifts = [(test.name, test.lift) for test in self.tests[:MOST_INTERVALS]]
@@ -121,7 +121,7 @@ class PanelTruth(NamedTuple):
     def section(self) -> Section:
         rows = [
             Row("truth.lift", "Lift", self.lift, Unit.LIFT),
-            Row("truth.incremental", "Incremental revenue", self.incremental, Unit.MONEY),
+            Row("truth.incremental", "Extra revenue", self.incremental, Unit.MONEY),
             Row("truth.spend", "Spend", self.spend, Unit.MONEY),
         ]
         lifts = [("Treated regions", self.lift)]

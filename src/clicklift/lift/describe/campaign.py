@@ -22,7 +22,7 @@ from clicklift.lift.figures import Figures
 from clicklift.lift.parts.effect import Exposed
 from clicklift.render.charts import Axis, Chart, Curve, CurveChart, Guide, Interval, IntervalChart
 from clicklift.render.document import Row, Section
-from clicklift.render.units import Unit, show
+from clicklift.render.units import Unit, show, word
 
 _SMOOTH = 10  # converters an arm, below which a lift's density is mostly tail
 
@@ -65,7 +65,7 @@ def _estimate_rows(result: Figures) -> list[Row]:
             "of treated converters" if campaign.attribution else "no treated user converted",
         ),
         row(result, "campaign.incremental_converters", "Extra converters", Unit.COUNT),
-        *known(row(result, "incremental_orders", "Incremental orders", Unit.COUNT)),
+        *known(row(result, "incremental_orders", "Extra orders", Unit.COUNT)),
         row(result, "campaign.prob_positive", "Chance of a gain", Unit.PROBABILITY, why),
     ]
     return rows if result.has_conversions else []
@@ -133,7 +133,8 @@ def _finding(result: Figures) -> str:
     size = show(abs(lift.median), Unit.SHARE)
     change = f"about {size} {'more' if lift.median >= 0 else 'fewer'} users converted than without"
     if direction:
-        return f"With the campaign, {change} it. That change is called the lift."
+        likely = word(lift, Unit.LIFT).interval
+        return f"With the campaign, {change} it. That change is called the lift (likely {likely})."
     return (
         f"The best estimate is that {change} the campaign. That change is called the lift, and "
         "the test cannot tell it from none."

@@ -9,7 +9,7 @@ from clicklift.lift.describe.pieces import (
     row,
 )
 from clicklift.lift.figures import Figures
-from clicklift.render.decisions import ASK_THE_ANALYST, one_caution
+from clicklift.render.decisions import ASK_THE_ANALYST, one_caution, profit_label
 from clicklift.render.document import Row
 from clicklift.render.units import Unit, show
 
@@ -79,7 +79,7 @@ def _money_row(result: Figures, unit: Unit) -> Iterator[Row]:
         if money.whole_spend and spend != (whole := show(money.whole_spend, unit)):
             spend += f", the part of {whole} whose effect was measured"
         if money.profit:
-            label = "Profit" if money.margin else "Extra revenue less spend"
+            label = profit_label(money.margin)
             yield row(result, "money.profit", label, unit, f"after spending {spend}")
         elif cost and math.isfinite(cost.median):
             key, label = "money.cost_per_incremental_converter", "Cost per extra converter"

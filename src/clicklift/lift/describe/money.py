@@ -17,6 +17,7 @@ from clicklift.lift.parts.groups import Arm, Policy, Segment
 from clicklift.lift.parts.money import Money
 from clicklift.lift.rule import policy_is_proven
 from clicklift.render.charts import Axis, Chart, Guide, Interval, IntervalChart
+from clicklift.render.decisions import profit_label
 from clicklift.render.document import Row, Section, Table
 from clicklift.render.units import Unit, show
 
@@ -105,10 +106,6 @@ def money_section(result: Figures, money: Money, unit: Unit) -> Section:
 Parts = Sequence[Arm] | Sequence[Segment]
 
 
-def _profit_label(result: Figures) -> str:
-    return "Profit" if result.settings.margin else "Revenue less spend"
-
-
 def _ranked(parts: Parts) -> list[int]:
     """Put the most profitable first, or else the cheapest per extra converter."""
 
@@ -133,7 +130,7 @@ def _table(result: Figures, key: str, parts: Parts, unit: Unit) -> Table:
     ]
     if priced:
         columns += [
-            column(parts, "money.profit", _profit_label(result), unit),
+            column(parts, "money.profit", profit_label(result.settings.margin), unit),
             column(parts, "money.incremental_revenue", "Extra revenue", unit, shown=False),
             column(parts, "money.roas", "Return on spend", Unit.RATIO, shown=False),
         ]
@@ -148,7 +145,7 @@ def _profit_chart(result: Figures, what: str, parts: Parts, unit: Unit) -> Chart
     ]
     if len(intervals) > 2 * CHARTED:
         intervals = intervals[:CHARTED] + intervals[-CHARTED:]
-    label = _profit_label(result)
+    label = profit_label(result.settings.margin)
     return IntervalChart(
         name=f"{what}_profit",
         title=f"{label} by {what}",
@@ -187,7 +184,7 @@ def _policy_section(result: Figures, policy: Policy, unit: Unit) -> Section:
         lead = f"Run {whom(result, policy)}{margin_needed(result, policy)}."
     else:
         lead = f"The best guess, which this test does not prove, is to run {whom(result, policy)}."
-    label = _profit_label(result)
+    label = profit_label(result.settings.margin)
     rows = [
         row(result, "policy.share_of_users", "Share of users", Unit.SHARE),
         row(result, "policy.spend", "Spend, as chosen", unit),

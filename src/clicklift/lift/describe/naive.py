@@ -12,6 +12,7 @@ from clicklift.lift.describe.pieces import (
 from clicklift.lift.figures import Figures
 from clicklift.lift.parts.clicks import Clickers, Difference, Naive
 from clicklift.render.charts import Axis, Chart, Interval, IntervalChart, Role
+from clicklift.render.decisions import profit_label
 from clicklift.render.document import Row, Section
 from clicklift.render.units import Unit, show
 
@@ -86,7 +87,7 @@ def _claimed_rows(result: Figures, unit: Unit) -> list[Row]:
     return known(
         row(result, f"{key}.revenue", "Revenue claimed", unit),
         row(result, f"{key}.roas", "Return on spend claimed", Unit.RATIO),
-        row(result, f"{key}.profit", "Profit claimed", unit),
+        row(result, f"{key}.profit", f"{profit_label(result.settings.margin)} claimed", unit),
         row(result, f"{key}.cost_per_converter", "Cost per converter claimed", unit),
     )
 

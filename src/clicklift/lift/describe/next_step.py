@@ -7,7 +7,7 @@ from clicklift.lift import rule
 from clicklift.lift.figures import Figures
 from clicklift.lift.parts.groups import Policy
 from clicklift.lift.parts.money import NextTest
-from clicklift.render.decisions import CHECK_THE_MARGIN, TO_SETTLE, rough
+from clicklift.render.decisions import A_MARGIN_MAY_DECIDE, CHECK_THE_MARGIN, TO_SETTLE, rough
 from clicklift.render.units import Unit, show
 
 _NAMED = 4
@@ -120,7 +120,7 @@ def next_step(result: Figures, unit: Unit) -> str:
         if whole.spend and whole.revenue is None:
             steps.append("Add what a converter is worth: that may decide it.")
         elif whole.spend and not whole.margin:
-            steps.append("Add your margin: that may decide it.")
+            steps.append(A_MARGIN_MAY_DECIDE)
         steps.append(_another_test(result.next_test, unit))
     elif action == "keep" and whole.spend is None:
         missing = "" if whole.revenue else ", and what a converter is worth"
