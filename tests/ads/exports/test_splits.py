@@ -148,6 +148,22 @@ def test_quiet_hours_of_ads_that_each_have_one_setting_are_no_repeats():
     assert totals(cl.read_report(frame)) == [*frame[FIGURES].sum(), 48]
 
 
+@pytest.mark.parametrize(("column", "times"), [("Basis", 1), ("Device", 2)])
+def test_round_figures_repeat_unless_the_column_parts_the_audience(read, column, times):
+    rows = "Kettle,4000,70,40,A", "Kettle,4000,70,40,B", "Mug,2000,20,20,A", "Mug,2000,20,20,B"
+    report = read(f"Ad,Impr.,Clicks,Cost,{column}", *rows)
+    assert totals(report) == [6000 * times, 90 * times, 60 * times, None]
+
+
+def test_an_ads_whole_spend_on_each_of_its_rows_is_not_added_up(plain):
+    joined = plain.assign(Cost=plain.groupby(["Ad", "Day"]).Cost.transform("sum").round(2))
+    report = cl.read_report(joined)
+    assert (report.spend, report.clicks.sum()) == (None, plain.Clicks.sum())
+    with pytest.raises(cl.InputError, match="whole spend over again"):
+        cl.cpa(joined)
+    assert cl.read_report(plain.assign(Cost=12.5)).spend.sum() == 150
+
+
 def test_each_setting_may_have_its_own_total(read):
     rows = "Kettle,4000,70,40", "Mug,2000,20,20", "Total,6000,90,60"
     lines = [f"{row},{setting}" for row in rows for setting in ("Long", "Short")]

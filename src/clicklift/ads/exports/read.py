@@ -17,7 +17,7 @@ from clicklift.ads.exports.money import Spend, read_spend
 from clicklift.ads.exports.naming import Naming, labels_of, name_ads
 from clicklift.ads.exports.repeats import find_copies
 from clicklift.ads.exports.report import AdReport, Dated, kinds_by_ad
-from clicklift.ads.exports.splits import credit, find_split
+from clicklift.ads.exports.splits import credit, find_split, repeated_spend
 from clicklift.ads.exports.totals.by_figures import fill_outline, with_sums
 from clicklift.ads.exports.totals.by_label import Judge, TotalRows, labelled_totals
 from clicklift.ads.exports.totals.labels import other_levels
@@ -171,6 +171,9 @@ def _read(
         raise InputError(f"{grid.source} repeats its rows. Name the column of ads with --by.")
     found = credit(grid, split, found.only(kept), chosen.conversion_rows)
     rows *= split.counted
+    checked = naming.named and not (split.message or date_problem)
+    if checked and (problem := repeated_spend(grid, columns, keys, rows)):
+        spend, rows[2] = Spend(problem=problem), 0
 
     def by_ad(values: Floats) -> Floats:
         return np.bincount(naming.ad, values * kept).astype(float)

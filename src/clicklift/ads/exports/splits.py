@@ -12,11 +12,11 @@ import numpy as np
 from clicklift.ads.exports.columns import Columns
 from clicklift.ads.exports.conversions import Conversions
 from clicklift.ads.exports.grid import Grid, numbered
-from clicklift.ads.exports.headings import positions
+from clicklift.ads.exports.headings import heading, positions
 from clicklift.ads.exports.repeats import breakdowns_of, joined, keys_by, shared
 from clicklift.ads.exports.report import REVISED, TELLING
 from clicklift.ads.exports.totals.sums import BEYOND_CHANCE, digits_of
-from clicklift.ads.exports.vocabulary import CLICK_TYPE, CONVERSION_TYPE
+from clicklift.ads.exports.vocabulary import AUDIENCE, CLICK_TYPE, CONVERSION_TYPE
 from clicklift.data.arrays import Bools, Floats, Ints
 from clicklift.errors import InputError
 from clicklift.parse.headers import fold, listed, quoted
@@ -45,6 +45,12 @@ def _all_repeat(keys: Ints, figures: Floats) -> bool:
     return bool(shared(joined(keys, *figures))[figures[1] > 0].all())
 
 
+def _all_alike(keys: Ints, figures: Floats) -> bool:
+    """Whether each key has one set of figures, and some that are repeated are not tiny."""
+    telling = (figures[1, shared(keys)] >= TELLING).any()
+    return bool(telling) and len(np.unique(joined(keys, *figures))) == len(np.unique(keys))
+
+
 def _repeating(grid: Grid, breakdowns: list[int], keys: Ints, figures: Floats) -> list[int] | None:
     """Return the columns in which rows of equal figures differ. None if chance explains those."""
     throughout = _all_repeat(keys, figures)  # then small rows are evidence too, and so are clicks
@@ -57,7 +63,9 @@ def _repeating(grid: Grid, breakdowns: list[int], keys: Ints, figures: Floats) -
     same = np.diff(ties[order]) == 0
     first, second = rows[order[:-1][same]], rows[order[1:][same]]
     distinct = first[np.unique(figures[1, first], return_index=True)[1]]
-    if digits_of((100 * agreeing[:, distinct]).round()) < BEYOND_CHANCE:
+    exact = digits_of((100 * agreeing[:, distinct]).round()) >= BEYOND_CHANCE
+    varied = len(distinct) > 1 or figures[0].any()  # one cost throughout may be each row's budget
+    if not (exact or (varied and _all_alike(keys, figures))):
         return None
     first, second = first[:_SAMPLE], second[:_SAMPLE]
     shares = figures[1, first] / figures[1, first].sum()
@@ -65,7 +73,30 @@ def _repeating(grid: Grid, breakdowns: list[int], keys: Ints, figures: Floats) -
     def differing(cells: Sequence[str]) -> float:
         return float(shares @ [cells[a] != cells[b] for a, b in zip(first, second, strict=True)])
 
-    return [one for one in breakdowns if differing(grid.columns[one]) > _BY_CHANCE]
+    found = [one for one in breakdowns if differing(grid.columns[one]) > _BY_CHANCE]
+    # Round figures may be equal parts of a whole, where the column is known to part the audience.
+    return found if exact or (found and not _part_the_audience(grid, found)) else None
+
+
+def _part_the_audience(grid: Grid, columns: Sequence[int]) -> bool:
+    return any(AUDIENCE.search(heading(grid.header[one]).words) for one in columns)
+
+
+def repeated_spend(grid: Grid, columns: Columns, keys: Ints, figures: Floats) -> str:
+    """Say why spend cannot be added up, if a join put an ad's whole spend on each row."""
+    rows = shared(keys) & (figures[2] > 0)
+    cents = (100 * figures[2, rows]).round()
+    if not _all_alike(keys[rows], np.array([cents, cents])):
+        return ""
+    # Equal shares of a budget are round.
+    if digits_of(cents[cents % 5 > 0]) < BEYOND_CHANCE or _all_alike(keys[rows], figures[:, rows]):
+        return ""
+    first = int(rows.argmax())
+    return (
+        f"each of an ad's rows has the same spend, whatever its impressions, so it may be the ad's "
+        f"whole spend over again ({grid.place(first, columns.spend or 0)}). Give each row its own "
+        "part, or export the report with one row for each ad and day."
+    )
 
 
 def find_split(grid: Grid, columns: Columns, keys: Ints, figures: Floats) -> Split:
@@ -105,7 +136,8 @@ def find_split(grid: Grid, columns: Columns, keys: Ints, figures: Floats) -> Spl
     names = [grid.header[one] for one in along]
     if positions(names, CLICK_TYPE) and own[1] @ later:  # one impression can get several
         once, again = np.array([False, True, False]), later
-    once[1] &= bool(names) or once[2]  # with no column to show it, the spend must repeat too
+    # With no column to show it, the spend must repeat too, or else every figure.
+    once[1] &= bool(names) or once[2] or _all_alike(keys, figures)
     again &= once[1]
     counted, family = none.counted.copy(), none.family.copy()
     counted[:, order] = ~np.outer(once, again)

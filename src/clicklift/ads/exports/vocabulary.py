@@ -127,6 +127,11 @@ CONVERSION_TYPE = names(
     action de conversion, conversion action category, conversion type, conversion event,
     conversion goal, goal, goal name, floodlight activity, floodlight activity name"""
 )
+# A part of the name of a column whose rows are of different impressions.
+AUDIENCE = re.compile(
+    r"\b(?:device|placement|platform|network|site|age|gender|audience|country|region|state|city"
+    r"|hour|day|date|week|month|period)s?\b"
+)
 # A part of the name of a column that says how conversions were credited.
 ATTRIBUTION = re.compile(
     r"att?ribu|lookback|\b(?:window|fenster|janela|ventana)s?\b|атрибуц|アトリビューション|归因|歸因|기여"
