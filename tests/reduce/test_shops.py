@@ -102,6 +102,21 @@ def woocommerce(order):
         }
 
 
+def webtoffee(order):
+    parts = [order.back - 1, 1] if order.back else []
+    yield {
+        "order_id": order.number,
+        "order_date": f"{order.placed:%Y-%m-%d %H:%M:%S}",
+        "status": {"paid": "completed", "part": "processing"}.get(order.fate, order.fate),
+        "order_total": order.total,
+        "billing_email": order.email,
+        "billing_state": order.state,
+        "refund_items": ";".join(
+            f"amount:{x}|reason:2 late; 1 torn|date:2026-04-01" for x in parts
+        ),
+    }
+
+
 def stripe(order):
     statuses = {"cancelled": "Paid", "failed": "requires_payment_method"}
     yield {
@@ -128,6 +143,7 @@ def square(order):
     row = {
         "Date": f"{order.placed:%Y-%m-%d}",
         "Time": f"{order.placed:%H:%M:%S}",
+        "Time Zone": "Eastern Time (US & Canada)",
         "Item": "Record",
         "Qty": "1.0",
         "Transaction ID": f"T{order.number}",
@@ -135,8 +151,9 @@ def square(order):
         "Location": order.state,
         "Customer ID": f"SQ{order.customer}",
     }
-    for n, price in enumerate(order.prices):
-        yield row | {"Modifiers Applied": f"Sleeve {n}", "Net Sales": f"${price:.2f}"}
+    for n, price in enumerate(order.prices):  # the second and third are often exactly alike
+        sleeve = n if order.number % 3 else min(n, 1)
+        yield row | {"Modifiers Applied": f"Sleeve {sleeve}", "Net Sales": f"${price:.2f}"}
     if order.back:
         yield row | {"Event Type": "Refund", "Net Sales": f"-${order.back:.2f}"}
 
@@ -146,14 +163,15 @@ SIGNED_UP = {"First Name": "Sam", "Created At": "2025-06-01 10:00:00"}
 SHOPS = {
     shopify: ({"Customer ID": range(900, 930), "Email": EMAILS}, "Billing Province"),
     woocommerce: ({"Email": EMAILS, "Klaviyo ID": range(30), **SIGNED_UP}, "State Code (Billing)"),
+    webtoffee: ({"Email": EMAILS}, "billing_state"),
     stripe: ({"Email Address": EMAILS}, "Card Address State"),
     square: ({"Email Address": EMAILS, "Square Customer ID": [f"SQ{n}" for n in range(30)]}, None),
 }
 
 
 def export(shop, folder):
-    """The last orders are there twice, as where two exports overlap."""
-    again = [] if shop is stripe else ORDERS[-8:]
+    """The last day's orders are there twice, as where two exports overlap."""
+    again = [] if shop is stripe else ORDERS[3::4]
     rows = [row for order in (*ORDERS, *again) for row in shop(order)]
     with (path := folder / "orders.csv").open("w", newline="") as file:
         writer = csv.DictWriter(file, list(rows[0]))

@@ -21,6 +21,20 @@ OWN_STANDING = f"CASE WHEN {IS_REFUND} THEN {Standing.UNSAID:d} ELSE standing EN
 IS_VOID = f"standing >= {Standing.FAILED:d}"
 
 
+def _with_twins(row: str, copy: str) -> Iterator[Step]:
+    """Rows that are alike are items, unless exports overlap. Those repeat whole runs of orders."""
+    yield Step(
+        "alike_lines",
+        f"  SELECT *, {copy}, count(*) OVER (PARTITION BY {row}) AS alike,\n"
+        "    dense_rank() OVER (ORDER BY t, order_id) AS turn\n  FROM order_rows",
+    )
+    runs = ", ".join(
+        f"min(alike) OVER (ORDER BY turn RANGE BETWEEN {two})"
+        for two in ("1 PRECEDING AND CURRENT ROW", "CURRENT ROW AND 1 FOLLOWING")
+    )
+    yield Step("order_lines", f"  SELECT *, greatest({runs}) AS exports\n  FROM alike_lines")
+
+
 def ranked_lines(
     source: str, columns: Collection[str], who: str = "who", carried: Sequence[str] = ()
 ) -> Iterator[Step]:
@@ -45,7 +59,10 @@ def ranked_lines(
     # A refund shares its order's id, so it is told from a repeat by its whole row.
     row = "order_id, metric, void, refund, who, value, item, CASE WHEN refund THEN t END"
     copy = f"row_number() OVER (PARTITION BY {row} ORDER BY t) AS copy_number"
-    yield Step("order_lines", f"  SELECT *, {copy}\n  FROM order_rows")
+    if "twins" in columns:
+        yield from _with_twins(row, copy)
+    else:
+        yield Step("order_lines", f"  SELECT *, {copy}\n  FROM order_rows")
     order = (
         "OVER (PARTITION BY order_id, metric, void, refund, who IS NULL\n"
         "      ORDER BY t, CAST(who AS STRING), value DESC NULLS LAST, copy_number)"
@@ -66,4 +83,5 @@ ORDER_TIME = "CASE WHEN later AND t IS NOT NULL THEN ordered ELSE t END"
 def is_repeat(columns: Collection[str]) -> str:
     """With nothing to name its item, a later row with another value is the order, corrected."""
     item = "value IS NOT NULL" + ("" if "item" in columns else " AND t = ordered")
-    return f"copy_number > 1 OR (later AND NOT ({item}))"
+    copy = "(copy_number - 1) * exports >= alike" if "twins" in columns else "copy_number > 1"
+    return f"{copy} OR (later AND NOT ({item}))"

@@ -15,7 +15,7 @@ from clicklift.sources.ids import ids
 
 
 class OrderColumns(NamedTuple):
-    sql: Mapping[str, str]  # for each that the table has of `lines.ABSENT`
+    sql: Mapping[str, str]  # for each that the table has of `lines.ABSENT`, and `twins`
     unreadable: Mapping[Column, str]
     currencies: Sequence[str]
     used: Sequence[Column]
@@ -55,6 +55,8 @@ def order_columns(
     # An order's refund may stand beside one of its items, and exceed it.
     ended = [kinds.get("cancellation"), None if by_item else worth.all_refunded]
     sql |= {"item": parts.sql, "standing": found.sql(list(filter(None, ended)), by_item=by_item)}
+    if feed.value and feed.named(words.ITEM_NAME):
+        sql["twins"] = "true" if words.TILL_VALUE_NAME.fullmatch(short_name(feed.value)) else None
     notes = list(worth.notes)
     if feed.value and parts.repeats_totals:
         notes.append(

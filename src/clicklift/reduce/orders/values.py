@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 from clicklift.engines.columns import Column, Kind
@@ -13,10 +14,11 @@ from clicklift.reduce.filters import has
 from clicklift.reduce.orders import words
 from clicklift.reduce.orders.feed import Feed
 from clicklift.reduce.samples import short_name
-from clicklift.sources.amounts import amount
+from clicklift.sources.amounts import Amount, amount
 from clicklift.sources.tables import Table
 
 _MOST_CURRENCIES = 200
+_MOST_LISTED = 8  # refunds in one cell
 _MOST_REFUNDS = 20  # of one order. A greater number that equals its value is an amount
 
 
@@ -69,7 +71,27 @@ def refund_column(feed: Feed) -> Column | None:
     """Return the column of amounts given back. One in dollars goes with a value in dollars."""
     unit = _unit_of(feed.value) if feed.value else ""
     named = sorted(feed.named(words.REFUND_NAME), key=lambda column: _unit_of(column) != unit)
-    return next((column for column in named if _holds_money(feed, column)), None)
+    lists = (c for c in feed.named(words.REFUND_LIST_NAME) if _lists_amounts(feed.table, c))
+    return next(chain((column for column in named if _holds_money(feed, column)), lists), None)
+
+
+def _lists_amounts(table: Table, column: Column) -> bool:
+    return table.has_row(f"{column.text} LIKE 'amount:%'", [column])
+
+
+def _amount(table: Table, column: Column) -> Amount:
+    """WebToffee lists an order's refunds, as `amount:5|reason:Late|date:2026-03-02;amount:...`."""
+    if not words.REFUND_LIST_NAME.fullmatch(short_name(column)):
+        return amount(table, column)
+    engine = table.engine
+    text = engine.substitute(column.text, "amount:|[|]reason:[^|]*[|]date:[^;]*", "")
+    padded = f"({text} || '{';0' * _MOST_LISTED}')"
+    each = [
+        engine.substitute(padded, f"^([^;]*;){{{n}}}([^;]*).*$", r"\2") for n in range(_MOST_LISTED)
+    ]
+    total = " + ".join(f"TRY_CAST({one} AS DOUBLE)" for one in each)
+    fits = engine.matches(text, f"[0-9.]+(;[0-9.]+){{0,{_MOST_LISTED - 1}}}")
+    return Amount(f"CASE WHEN {fits} THEN {total} END", f"coalesce({column.text}, '') = ''")
 
 
 def _unread_refunds(feed: Feed) -> list[str]:
@@ -104,7 +126,7 @@ def values(feed: Feed, is_refund: str | None = None, *, thorough: bool = True) -
     is_net, quantity = words.NET_VALUE_NAME.search(name), _quantity(feed, name)
     refunded = None if is_net else refund_column(feed)
     read = {
-        column: feed.table.settle(partial(amount, column=column), thorough=thorough)
+        column: feed.table.settle(partial(_amount, column=column), thorough=thorough)
         for column in (feed.value, refunded, quantity)
         if column
     }

@@ -81,6 +81,7 @@ REFUND_NAME = re.compile(
     r"(base|converted)?(order)?(total|amount)?(refund(ed)?(value|amount|total)?|refunds)"
     rf"((in)?({_CODES.lower()}))?"
 )
+REFUND_LIST_NAME = re.compile("refunditems")
 UNREAD_REFUND_NAME = re.compile(r"(refund|return)(ed|s)?(items?|lines?|lineitems?)|(total)?refunds")
 ITEM_NAME = re.compile(
     r"(line|order)?(items?|product|article|variant|line)(id|name|sku|code|number|no|title)?"
@@ -91,6 +92,8 @@ ITEM_DETAIL_NAME = re.compile(r".*(modifier|variation|option|pricepoint|flavou?r
 ITEM_VALUE_NAME = re.compile(
     r"item|(?<!on)(?<!off)line|product|(?<!total)price|quantity|qty|units|(net|gross)sales"
 )
+# A till or a shop writes each line of an order once, so two that are alike are two items.
+TILL_VALUE_NAME = re.compile(r"(net|gross)sales|lineitem(price|quantity)|itemcost")
 # No refund comes off such a value. `monetary` and `internet` are not net.
 NET_VALUE_NAME = re.compile(r"(?<!mo)(?<!inter)net|current|profit|margin")
 UNIT_PRICE_NAME = re.compile(r"(unit|item|lineitem|product)?price")
