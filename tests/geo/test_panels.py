@@ -175,6 +175,15 @@ def test_a_bad_table_is_refused(damage, said, tmp_path):
         analyze(file)
 
 
+def test_a_lone_date_far_from_the_rest_is_no_part_of_the_test(clean):
+    rows = long(TABLE).assign(order_id=lambda rows: rows.index)
+    early, late = (rows[:1].assign(date=day, order_id=-7) for day in ("1970-01-01", "2099-12-31"))
+    assert analyze(pd.concat([early, rows])).lift == clean.lift
+    with pytest.raises(cl.InputError, match=r"to 2099-12-31.*--last-day"):
+        analyze(pd.concat([rows, late]))
+    assert analyze(pd.concat([rows, late]), last_day=rows.date.max()).lift == clean.lift
+
+
 def test_a_currency_in_a_heading_hides_no_column(clean):
     rows = long(TABLE).rename(columns={"revenue": "Revenue (EUR)"})
     spend = 10.0 * (rows.region.isin(TREATED) & (rows.date >= START))

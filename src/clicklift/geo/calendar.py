@@ -34,7 +34,7 @@ def date_reader(texts: Sequence[str], order: DateOrder | None) -> Callable[[str]
         if re.fullmatch(r"\D*\d{0,4}(\.0+)?\s*", text) and not re.search(r"\d{4}", text):
             raise InputError(_FIX)
         if not _FIRST <= (day := read_day(text)) < _END:
-            raise InputError("Dates must lie from 1900 to 2099.")
+            raise InputError("Dates must lie from 1900 to 2099. Is it a placeholder?")
         return day
 
     return read

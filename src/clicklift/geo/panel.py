@@ -20,6 +20,7 @@ from clicklift.parse.times import parse_order
 
 LEAST_WEEKS, LEAST_PERIODS = 4, 8  # of history: daily, and coarser
 
+_LONE, _FAR_PERIODS, _FAR_DAYS = 3, 8, 28  # so few dates, beyond so long a gap, stand alone
 _SWAYS = 0.005  # of the treated regions' outcome in the test
 _FIX = (
     "If it was closed or its data are missing, leave it out with --exclude. If that is the ads' "
@@ -75,6 +76,7 @@ def make_panel(
             f"{cells.source} has {quoted(cells.outcome)} above zero on {sold.sum()} of the dates "
             "asked for. It must hold weeks of outcomes, by region and date."
         )
+    sold[sold] = _without_lone_dates(cells.dates[rows][sold], start, cells.source)
     calendar = Calendar(cells.dates[rows][sold])
     history = len(calendar.dates) if start is None else calendar.first_period(start, cells.source)
     _require_history(calendar, history, cells.source)
@@ -88,6 +90,20 @@ def make_panel(
             f"test needs at least 2. Twenty or more in all work well.{left_out}"
         )
     return _filled(panel, cells, asked=bool(policy))
+
+
+def _without_lone_dates(dates: Days, start: np.datetime64 | None, source: str) -> Bools:
+    """A date far from the rest is a slip, or stands for none. An early one is no useful history."""
+    apart = np.diff(dates).astype(int)
+    breaks = np.flatnonzero(apart > max(_FAR_PERIODS * np.median(apart), _FAR_DAYS)) + 1
+    for at in breaks[breaks >= max(len(dates) - _LONE, _LONE + 1)]:
+        if start is None or start < dates[at]:
+            fix = "" if start is None else f", or give --last-day {dates[at - 1]}"
+            raise InputError(
+                f"{source} skips from {dates[at - 1]} to {dates[at]}. If that date is a "
+                f"slip or a placeholder, correct or remove its rows{fix}."
+            )
+    return np.arange(len(dates)) >= breaks[breaks <= _LONE].max(initial=0)
 
 
 def data_of(cells: Cells, panel: Panel) -> Data:
