@@ -62,6 +62,14 @@ def test_a_table_as_people_save_it_gives_the_clean_result(changes, more, tests_c
     assert cl.review(tests_csv(*changes, more=more)).to_dict() == clean.to_dict()
 
 
+@pytest.mark.parametrize("separator", [",", " | "])
+def test_a_table_pasted_from_markdown(separator, tests_csv, tmp_path):
+    header, *rows = Path(tests_csv()).read_text().replace(",", separator).splitlines()
+    rule = ["---|---:"] * ("|" in separator)
+    (path := tmp_path / "a.md").write_text("\n".join(["```csv", header, *rule, *rows, "```"]))
+    assert figures(cl.review(path)) == pytest.approx(figures(cl.review(tests_csv())))
+
+
 def test_frames_parquet_and_objects_agree(tests_csv):
     expected, frame = figures(cl.review(tests_csv())), pd.read_csv("tests.csv")
     frame.to_parquet("tests.parquet")

@@ -19,13 +19,14 @@ MAX_LINE = 1_000_000  # characters
 IsHeader = Callable[[list[str]], bool]
 
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
+_RULE = re.compile(r"(?=.*--)(?=.*[|+])[-:|+\s]+")  # below the header of a Markdown table
 
 
 class Layout(NamedTuple):
     delimiter: str
     header: list[str]  # without outer spaces
     lines_above: int  # physical lines, blank ones and `sep=;` included
-    header_lines: int  # more than one where a quoted name holds a line break
+    header_lines: int  # more than one where a quoted name holds a line break, or a rule follows
     newline: str  # the header's own line end
 
 
@@ -112,6 +113,7 @@ def find_layout(text: str, is_header: IsHeader, source: str) -> Layout:
         raise InputError(
             f"{source} is not text, or is UTF-16 with no byte-order mark. Save it as CSV UTF-8."
         )
+    height += any(map(_RULE.fullmatch, lines[start + height : start + height + 1]))
     last = lines[start + height - 1]
     return Layout(delimiter, header, start, height, last[len(last.rstrip("\r\n")) :] or "\n")
 

@@ -105,7 +105,7 @@ class Rows:
             if full and not held and not (after_gap and width == 1):
                 after_gap, short_line = False, 0
                 yield record
-            elif not "".join(cells).strip():
+            elif "".join(cells).strip() in ("", "```"):  # or the end of a Markdown code block
                 after_gap = True
             elif self._is_header(cells):
                 held.clear()  # the title of a second export, pasted below the first
