@@ -97,13 +97,16 @@ def _caseless(dialect: Dialect, text: str) -> str:
 
 def _tidied(dialect: Dialect, text: str) -> str:
     """Spell each id in one way: no outer spaces, 7 for 7.0, and a UUID in lower case."""
-    bare = f"trim({text})"
-    return (
-        f"CASE WHEN NOT ({untidy(dialect, text)}) THEN {text} "
-        f"WHEN {_caseless(dialect, bare)} THEN lower({bare}) "
-        f"WHEN {dialect.matches(bare, _WHOLE)} THEN {dialect.substitute(bare, '[.]0+$', '')} "
-        f"ELSE {bare} END"
-    )
+
+    def spelled(bare: str) -> str:
+        whole = f"CASE WHEN {bare} LIKE '%.0%' THEN {dialect.matches(bare, _WHOLE)} END"
+        return (
+            f"CASE WHEN {_caseless(dialect, bare)} THEN lower({bare}) "
+            f"WHEN {whole} THEN {dialect.substitute(bare, '[.]0+$', '')} ELSE {bare} END"
+        )
+
+    # Trimming is slow, so only ids that need it are trimmed.
+    return f"CASE WHEN {padded(text)} THEN {spelled(f'trim({text})')} ELSE {spelled(text)} END"
 
 
 def untidy(dialect: Dialect, text: str) -> str:
