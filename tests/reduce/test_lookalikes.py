@@ -129,6 +129,12 @@ def test_a_stray_capital_makes_no_segment():
     assert cells.users[cells.segments["tier"] == "gold"].sum() == 100
 
 
+def test_a_stray_capital_makes_no_segment_of_a_log():
+    entries = ENTRIES.assign(tier=["GOLD", "tin"] + ["gold", "tin"] * 99)
+    cells = cl.read_events(assignments=entries, conversions=ORDERS, by="tier").cells
+    assert cells.users[cells.segments["tier"] == "gold"].sum() == 100
+
+
 def test_an_ad_servers_line_item_is_no_part_of_an_order():
     leads = ORDERS.drop(columns="order_id").assign(line_item_name="Video", value=[100, None] * 10)
     assert figures(read(leads)) == TRUTH

@@ -24,6 +24,7 @@ from clicklift.reduce.logs.codes import (
 from clicklift.reduce.logs.plan import Plan
 from clicklift.reduce.logs.rules import Reading, Rules
 from clicklift.reduce.merging import derived_segment
+from clicklift.reduce.segments import spelled_alike
 
 # Conversions that begin later than this before the test tell too little of anyone's past.
 _SHORTEST_HISTORY = 3 * DAY
@@ -165,8 +166,8 @@ class Results:
             c: values[rows["segment"]] for c, values in zip(self.plan.traits, texts, strict=True)
         }
         segments = {
-            name: traits[column] if column else derived_segment(cells, name, "")
-            for name, column in self.plan.segments.items()
+            name: spelled_alike(traits[one], users) if one else derived_segment(cells, name, "")
+            for name, one in self.plan.segments.items()
         }
         strata = {name: traits[column] for name, column in self.plan.strata.items()}
         return replace(cells, segments=segments, strata=strata)
