@@ -18,7 +18,7 @@ from clicklift.engines.frames import plain_pandas, with_known_types
 from clicklift.engines.local import Csv, LocalEngine, Malformed, Scan
 from clicklift.engines.progress import progress
 from clicklift.errors import ClickliftError, InputError
-from clicklift.parse.layout import MAX_LINE
+from clicklift.parse.layout import MAX_LINE, require_narrow
 
 # On one or two threads DuckDB groups in one large hash table. From three it works in partitions
 # that fit the processor's cache, which takes a third less time even on two cores.
@@ -192,6 +192,8 @@ class Duck(DuckDialect, LocalEngine):
                 f"FROM parquet_schema({self._list(paths)})"
             ).fetchall():
                 fields.setdefault(file, []).append(tuple(field))
+        for file, found in fields.items():  # before a scan, which is slow to plan for so many
+            require_narrow(str(given.get(file, file)), [one for one in found if not one[-1]])
         if len(set(map(tuple, fields.values()))) > 1:
             filled = f"SELECT file_name FROM parquet_file_metadata({self._list(paths)})"
             fields = {f: fields[f] for (f,) in self.rows(f"{filled} WHERE num_rows > 0")} or fields
