@@ -279,3 +279,16 @@ def test_a_list_that_entered_at_once_sets_no_pace_for_the_next_test():
 def test_a_result_pinned_at_break_even_is_not_worth_settling():
     result = cl.analyze(counts((10**4, 10**6), (2 * 10**4, 10**6)), spend=10**4, value=1, margin=1)
     assert result.decision.next_step.startswith("No affordable test")
+
+
+def test_a_long_name_does_not_drown_the_advice():
+    data = table(
+        *(
+            group(arm, x, 10_000, place=name)
+            for name, treated in (("a" * 3000 + "z", 300), ("b", 100))
+            for arm, x in (("control", 100), ("treatment", treated))
+        )
+    )
+    result = cl.analyze(data, by="place", spend=2000, value=20, margin=0.5)
+    assert "az': that would earn" in result.decision.next_step
+    assert "a" * 160 not in result.to_markdown()

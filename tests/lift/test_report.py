@@ -114,7 +114,7 @@ def test_the_page_puts_its_charts_into_words(result):
     [
         ("has no upper limit", (UNCLEAR, {"spend": 9}), (GAIN, {"spend": 9})),
         ("is no cost per extra", (counts((9, 99), (5, 99)), {"spend": 9}), (UNCLEAR, {"spend": 9})),
-        ("The data hold no revenue", (GAIN, {"spend": 9}), (GAIN, {"value": 9})),
+        ("No revenue was read", (GAIN, {"spend": 9}), (GAIN, {"value": 9})),
         (
             "Profit needs the campaign's cost",
             (GAIN, {"value": 9}),

@@ -30,7 +30,8 @@ TO_SETTLE: dict[Doubt | None, str] = {
     "unlike": "Ask your analyst why the groups differed.",
     "value_change": "Analyze again with the data's own order values.",
     "unfinished": "Set a window for conversions, and decide once users have finished it.",
-    "unplaced": "Add the impressions log, or analyze again with an end date in place of a window.",
+    "unplaced": "Analyze again with an end date in place of a window. If ads ran all along, their "
+    "log will also do.",
 }
 _BUT: dict[Doubt | None, str] = {
     "may_be_a_count": "that takes the figures for money, and they may be a count",

@@ -19,6 +19,11 @@ def shorten(text: str, most: int) -> str:
     return f"{text[: most - tail - 1]}…{text[-tail:]}"
 
 
+def mention(name: object) -> str:
+    """Quote a name inside a sentence, which a long one must not drown."""
+    return f"'{shorten(str(name), LONGEST_NAME)}'"
+
+
 def clean(text: object, most: int = LONGEST_SENTENCE) -> str:
     """Return one line of bounded length in which control codes are spelled out."""
     line = _BREAKS.sub(" ", str(text))

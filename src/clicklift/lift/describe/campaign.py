@@ -134,7 +134,10 @@ def _finding(result: Figures) -> str:
     change = f"about {size} {'more' if lift.median >= 0 else 'fewer'} users converted than without"
     if direction:
         likely = word(lift, Unit.LIFT).interval
-        return f"With the campaign, {change} it. That change is called the lift (likely {likely})."
+        return (
+            f"With the campaign, {change} it. That change is called the lift, and its likely range "
+            f"is {likely}."
+        )
     return (
         f"The best estimate is that {change} the campaign. That change is called the lift, and "
         "the test cannot tell it from none."

@@ -14,6 +14,7 @@ from clicklift.lift.figures import Figures
 from clicklift.lift.parts.effect import Adjustment, Outcome
 from clicklift.render.charts import Interval
 from clicklift.render.document import Column, Row, Section, Table
+from clicklift.render.text import mention
 from clicklift.render.units import Unit, show
 
 _WORTH_TELLING = 0.99  # a variance ratio
@@ -43,10 +44,10 @@ def metrics_section(metrics: Sequence[Outcome]) -> Section:
             Unit.COUNT,
         ),
     ]
-    notes = [f"Only '{metrics[0].name}' decides the result."]
+    notes = [f"Only {mention(metrics[0].name)} decides the result."]
     if len(metrics) > 2:
         notes[0] += " The others' ranges are wide enough to hold for all of them at once."
-    never = [f"'{one.name}'" for one, ok in zip(metrics, seen, strict=True) if not ok]
+    never = [mention(one.name) for one, ok in zip(metrics, seen, strict=True) if not ok]
     if never:
         notes.append(f"No user in either group has {' or '.join(never)}. Check how it is recorded.")
     return Section("Each metric", table=Table("metrics", columns, whole=True), notes=notes)

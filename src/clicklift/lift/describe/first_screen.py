@@ -11,6 +11,7 @@ from clicklift.lift.describe.pieces import (
 from clicklift.lift.figures import Figures
 from clicklift.render.decisions import ASK_THE_ANALYST, one_caution, profit_label
 from clicklift.render.document import Row
+from clicklift.render.text import mention
 from clicklift.render.units import Unit, show
 
 _PLAIN_NAMES = "converted", "conversion", "conversions"
@@ -51,7 +52,7 @@ def _dates(result: Figures) -> str:
 
 def facts(result: Figures) -> list[str]:
     name = result.metrics[0].name if result.metrics else "converted"
-    counted = "who converted" if name.casefold() in _PLAIN_NAMES else f"with '{name}'"
+    counted = "who converted" if name.casefold() in _PLAIN_NAMES else f"with {mention(name)}"
     day = result.look and f"day {result.look.day} of {result.look.planned_days}"
     found = _dates(result), day, f"{result.counts.users:,} users", f"counting those {counted}"
     return [fact for fact in found if fact]

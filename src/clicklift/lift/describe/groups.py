@@ -17,6 +17,7 @@ from clicklift.lift.figures import Figures
 from clicklift.lift.parts.groups import Arm, Segment, SegmentsDiffer, Targeting
 from clicklift.render.charts import Chart, Interval, IntervalChart
 from clicklift.render.document import Column, Section, Table
+from clicklift.render.text import mention
 from clicklift.render.units import Unit, show, word
 
 _NAMED = 8
@@ -37,7 +38,7 @@ def _arms_finding(arms: Sequence[Arm]) -> str:
     losses = sum(found.direction < 0 for found, _ in compared)
     said = f"A gain is clear for {len(gains) or 'none'} of the {len(arms)} arms"
     said += f", and a loss for {losses}." if losses else "."
-    return f"{said} It looks largest for '{max(gains)[1]}'." if gains else said
+    return f"{said} It looks largest for {mention(max(gains)[1])}." if gains else said
 
 
 def arms_section(arms: Sequence[Arm], *, folded: bool) -> Section:

@@ -19,6 +19,7 @@ from clicklift.lift.rule import policy_is_proven
 from clicklift.render.charts import Axis, Chart, Guide, Interval, IntervalChart
 from clicklift.render.decisions import profit_label
 from clicklift.render.document import Row, Section, Table
+from clicklift.render.text import mention
 from clicklift.render.units import Unit, show
 
 _COST_EACH = "money.cost_per_incremental_converter"
@@ -68,7 +69,7 @@ def _chart(money: Money, revenue: Estimate, unit: Unit) -> Chart:
 def _notes(result: Figures, money: Money) -> Iterator[str]:
     cost, whole = money.cost_per_incremental_converter, money.whole_spend
     if money.incremental_revenue is None:
-        yield "The data hold no revenue, so profit needs the value of a converter."
+        yield "No revenue was read from the data, so profit needs the value of a converter."
     elif money.spend is None:
         yield "Profit needs the campaign's cost, which was not given."
     elif money.margin is None:
@@ -146,10 +147,11 @@ def _profit_chart(result: Figures, what: str, parts: Parts, unit: Unit) -> Chart
     if len(intervals) > 2 * CHARTED:
         intervals = intervals[:CHARTED] + intervals[-CHARTED:]
     label = profit_label(result.settings.margin)
+    first, last = mention(intervals[0].label), mention(intervals[-1].label)
     return IntervalChart(
         name=f"{what}_profit",
         title=f"{label} by {what}",
-        description=f"{label} of each {what}, from {intervals[0].label} to {intervals[-1].label}.",
+        description=f"{label} of each {what}, from {first} to {last}.",
         axis=Axis(label, unit),
         intervals=intervals,
         guides=[Guide(0, "Break-even")],
@@ -199,7 +201,7 @@ def _policy_section(result: Figures, policy: Policy, unit: Unit) -> Section:
         "The figures are for a campaign of this test's size, against running none. Winners are "
         "partly lucky, so that luck is taken off what the chosen segments earned here."
     )
-    listed = " for everyone" in lead or all(f"'{one.segment}'" in lead for one in policy.keep)
+    listed = " for everyone" in lead or all(mention(one.segment) in lead for one in policy.keep)
     table = None if listed else Table("chosen segments", columns)
     return Section("Whom to target", rows, table, notes=[note], lead=lead)
 

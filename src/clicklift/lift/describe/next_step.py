@@ -1,6 +1,7 @@
 """What to do after the decision: which parts to keep, and what would settle an open question."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from clicklift.data.decision import HIGH_MARGIN
 from clicklift.lift import rule
@@ -8,6 +9,7 @@ from clicklift.lift.figures import Figures
 from clicklift.lift.parts.groups import Policy
 from clicklift.lift.parts.money import NextTest
 from clicklift.render.decisions import A_MARGIN_MAY_DECIDE, CHECK_THE_MARGIN, TO_SETTLE, rough
+from clicklift.render.text import mention
 from clicklift.render.units import Unit, show
 
 _NAMED = 4
@@ -22,9 +24,8 @@ def listed(names: Sequence[str], things: str) -> str:
 def _segment(result: Figures, name: str) -> str:
     """A value such as 1 or true means nothing without its column."""
     bare = name.casefold() in ("true", "false", "yes", "no") or not any(map(str.isalpha, name))
-    return (
-        f"{' / '.join(result.segments[0].by)} '{name}'" if bare and result.segments else f"'{name}'"
-    )
+    column = f"{' / '.join(result.segments[0].by)} " if bare and result.segments else ""
+    return column + mention(name)
 
 
 def whom(result: Figures, policy: Policy) -> str:
@@ -33,9 +34,9 @@ def whom(result: Figures, policy: Policy) -> str:
     for choice in policy.keep:
         by_arm.setdefault(choice.arm, []).append(_segment(result, choice.segment))
     if len(by_arm) == 1 and policy.share_of_users > 1 - 1e-9:
-        return f"{policy.keep[0].arm!r} for everyone"
+        return f"{mention(policy.keep[0].arm)} for everyone"
     return ", and ".join(
-        f"{'it only' if arm is None else repr(arm)} for {listed(names, 'segments')}"
+        f"{'it only' if arm is None else mention(arm)} for {listed(names, 'segments')}"
         for arm, names in by_arm.items()
     )
 
@@ -62,13 +63,10 @@ def _parts(result: Figures, unit: Unit) -> Iterator[str]:
     # Among many segments, chance alone singles some out.
     segments = result.segments if _differ(result) else None
     for things, parts in ("arms", result.arms), ("segments", segments):
-        actions = {
-            f"'{part.name}'" if things == "arms" else _segment(result, part.name): part.decision[0]
-            for part in parts or ()
-            if part.decision
-        }
+        name = mention if things == "arms" else partial(_segment, result)
+        actions = [(name(part.name), part.decision.action) for part in parts or () if part.decision]
         for action in "keep", "stop":
-            names = [name for name in actions if actions[name] == action]
+            names = [named for named, its in actions if its == action]
             if names and action != overall:
                 yield f"{action.capitalize()} {listed(names, things)}."
             elif things == "arms" and action == "keep" and 0 < len(names) < len(actions):

@@ -8,6 +8,7 @@ from clicklift.lift.parts.effect import Look, Scope, SplitDoubt
 from clicklift.lift.parts.groups import Arm
 from clicklift.lift.parts.money import Money
 from clicklift.render.document import check_title
+from clicklift.render.text import mention
 from clicklift.render.units import Unit, percent, show, word
 
 _VERY_LIKELY = 0.95
@@ -78,7 +79,7 @@ def _payback(money: Money, *, sequential: bool) -> str | None:
 def _split_condition(doubt: SplitDoubt) -> str:
     claim = "The payback" if doubt.of_payback else "This"
     if doubt.arm is not None:
-        claim = f"The result of '{doubt.arm}'"
+        claim = f"The result of {mention(doubt.arm)}"
     usual = f"{doubt.usual_share * 100:.3g}%"
     decimals = next((n for n in (1, 2) if f"{doubt.share * 100:.{n}f}" != usual[:-1] + ".0"), 2)
     return (
@@ -102,7 +103,9 @@ def _arms(arms: Sequence[Arm]) -> Iterator[str]:
     """The first sentence pools the arms, and so can hide one that differs."""
     for direction, did in (1, "a gain"), (-1, "a loss"):
         names = [
-            f"'{arm.name}'" for arm in arms if arm.campaign and arm.campaign.direction == direction
+            mention(arm.name)
+            for arm in arms
+            if arm.campaign and arm.campaign.direction == direction
         ]
         if names:
             which = " and ".join(names) if len(names) <= _ARMS_NAMED else str(len(names))
@@ -114,7 +117,7 @@ def _money_conditions(money: Money) -> Iterator[str]:
     if money.spend_unplaced:
         yield (
             "How much of the spend fell inside the users' windows is unknown, so the return may "
-            "be higher: give --impressions, or --end in place of --window."
+            "be higher: give --end in place of --window, or --impressions if ads ran all along."
         )
     if money.spend_in_windows is not None and money.spend_in_windows < 0.95:
         share = show(money.spend_in_windows, Unit.SHARE)
