@@ -11,7 +11,7 @@ from clicklift.engines.columns import Column, Kind
 from clicklift.errors import InputError
 from clicklift.geo.calendar import date_reader
 from clicklift.geo.options import PanelOptions
-from clicklift.parse.days import NO_DAY
+from clicklift.parse.days import NO_DAY, refuse_swapped
 from clicklift.parse.headers import fold
 from clicklift.parse.times import parse_order, parse_zone
 from clicklift.reduce.arms import label_key
@@ -76,6 +76,7 @@ def grid_of(source: str, names: Texts, days: Days) -> Grid:
     keys = [key for _, key in places]
     shown = {label_key(name): name.strip() for name in reversed(written)}
     found, rows = np.unique(days[kept], return_inverse=True)
+    refuse_swapped(found, source)
     if len(keys) > MOST_REGIONS or len(keys) * len(found) > MOST_CELLS:
         raise too_large(source)
     return Grid([shown[key] for key in keys], found, rows * len(keys) + merged[codes], kept)

@@ -21,6 +21,8 @@ from clicklift.parse.times import parse_order
 LEAST_WEEKS, LEAST_PERIODS = 4, 8  # of history: daily, and coarser
 
 _LONE, _FAR_PERIODS, _FAR_DAYS = 3, 8, 28  # so few dates, beyond so long a gap, stand alone
+_WILD, _ABSURD = 10, 50  # times a region's highest outcome before the test
+_WILD_SHARE = 0.05  # of the treated regions' usual outcome in so long a time
 _SWAYS = 0.005  # of the treated regions' outcome in the test
 _FIX = (
     "If it was closed or its data are missing, leave it out with --exclude. If that is the ads' "
@@ -212,9 +214,41 @@ def _filled(panel: Panel, cells: Cells, *, asked: bool) -> Panel:
             "--exclude. If a gap means that there was none, give --gaps zero; to fill it at the "
             "region's usual share, give --gaps estimate."
         )
+    _refuse_running_totals(filled, cells)
     checks = list(_gap_checks(panel, cells, lacking, filled))
     passed = Check("gaps", "pass", "Every region has every date.")
-    return panel._replace(outcomes=filled, checks=[*panel.checks, *(checks or [passed])])
+    return panel._replace(
+        outcomes=filled, checks=[*panel.checks, *(checks or [passed]), *_wild(panel)]
+    )
+
+
+def _refuse_running_totals(outcomes: Floats, cells: Cells) -> None:
+    """Sales that grow steadily still dip now and then, and do not grow so many times over."""
+    sums = outcomes.sum(axis=1)
+    if (np.diff(outcomes, axis=0) >= 0).all() and sums[-1] > len(sums) / 2 * sums[0]:
+        raise InputError(
+            f"{cells.source}: {quoted(cells.outcome)} never falls from one date to the next, so it "
+            "seems to be a running total. Give each date's own figure."
+        )
+
+
+def _wild(panel: Panel) -> Iterator[Check]:
+    """A slipped decimal point or a placeholder would pass for an effect."""
+    history, test = np.nan_to_num(panel.history), np.nan_to_num(panel.outcomes[panel.start :])
+    usual_test = history.mean(axis=0) @ panel.treated * len(test)
+    highest = history.max(axis=0)
+    wild = np.abs(test) > np.maximum(_WILD * highest, _WILD_SHARE * usual_test)
+    if wild.any():
+        # Ads may multiply a small outcome, but they do so day after day, and only where they run.
+        lasting = (wild.mean(axis=0) > 0.5) & panel.treated
+        places = _places(panel, np.vstack([np.zeros(history.shape, bool), wild]))
+        yield Check(
+            "extreme_values",
+            "fail" if (wild & (np.abs(test) > _ABSURD * highest))[:, ~lasting].any() else "warn",
+            f"The outcome is over {_WILD} times the region's highest before the test for {places}. "
+            "Check those figures and their unit. Correct them, or leave the region out with "
+            "--exclude.",
+        )
 
 
 def _places(panel: Panel, cells: Bools) -> str:

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from clicklift.data.arrays import Ints
+from clicklift.data.arrays import Days, Ints
 from clicklift.data.options import DateOrder
 from clicklift.errors import InputError
 from clicklift.parse import dates
@@ -17,6 +17,7 @@ from clicklift.parse.words import is_null
 
 NO_DAY = np.datetime64("NaT", "D")
 _DAY_NUMBER = re.compile(r"(?:day ?)?(\d{1,4})(?:[.,]0+)?", re.ASCII | re.IGNORECASE)
+_FEWEST_SWAPPED = 3
 _FIX = "Write dates as 2026-03-02."
 
 
@@ -51,6 +52,26 @@ def day_reader(texts: Iterable[str], order: DateOrder | None) -> Callable[[str],
         raise InputError(_FIX)
 
     return read
+
+
+def refuse_swapped(days: Days, place: str) -> None:
+    """A spreadsheet set for another country swaps day and month wherever it can, up to the 12th."""
+    dated = np.unique(days[~np.isnat(days)])
+    months, years = dated.astype("datetime64[M]"), dated.astype("datetime64[Y]")
+    day, month = (dated - months).astype(int), (months - years).astype(int)
+    swapped = (years + day.astype("timedelta64[M]")).astype("datetime64[D]") + month
+    mended = np.where(day < 12, swapped, dated)
+    if min((mended != dated).sum(), (day >= 12).sum()) < _FEWEST_SWAPPED:
+        return
+    # Swapped back, they are a run of days, and as written they are scattered.
+    span = np.ptp(mended).astype(int) + 1
+    if len(dated) > 0.7 * span and np.ptp(dated).astype(int) > 1.3 * span:
+        at = np.abs(dated - mended).argmax()
+        raise InputError(
+            f"{place} has {dated[at]}, which seems to be {mended[at]}. A spreadsheet may have "
+            "swapped day and month in the dates up to the 12th. Export the file again, and use it "
+            "without saving it from a spreadsheet."
+        )
 
 
 def read_days(cells: Sequence[str], place: Callable[[int], str], order: DateOrder | None) -> Ints:

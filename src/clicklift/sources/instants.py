@@ -4,11 +4,14 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from clicklift.data.options import DateOrder
 from clicklift.engines.base import Engine
 from clicklift.engines.columns import Column, Kind
 from clicklift.errors import InputError
 from clicklift.parse import dates
+from clicklift.parse.days import refuse_swapped
 from clicklift.parse.headers import quoted
 from clicklift.parse.spellings import AFTERNOON, MONTH_STEMS, MONTHS, OFFSET, Spelling, spelling_of
 from clicklift.parse.times import DAY, EARLIEST, HOUR, LATEST
@@ -188,7 +191,14 @@ def _surveyed(table: Table, column: Column, clock: Clock) -> Instants:
             ways.append(_epoch(table.engine, column, len(re.split("[.,]", text)[0])))
     ways = list(dict.fromkeys(ways)) or ["CAST(NULL AS BIGINT)"]
     each = ", ".join(f"CASE WHEN {plausible(f'({way})')} THEN {way} END" for way in ways)
-    return Instants(ways[0] if len(ways) == 1 else f"coalesce({each})", dated)
+    sql = ways[0] if len(ways) == 1 else f"coalesce({each})"
+    # A spreadsheet leaves as text the dates that it cannot read in its own order.
+    if len(ways) > 1 and not all(spelling.order for spelling in spellings):
+        day = clock.day(table.engine, sql)
+        found = table.engine.rows(f"SELECT DISTINCT {day} AS d FROM {table.sql}")
+        days = np.array([one for (one,) in found], dtype="datetime64[D]")
+        refuse_swapped(days, f"{table.name}: {quoted(column.name)}")
+    return Instants(sql, dated)
 
 
 def instants(table: Table, column: Column, clock: Clock) -> Instants:

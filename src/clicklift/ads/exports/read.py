@@ -15,7 +15,7 @@ from clicklift.ads.exports.grid import Grid, read_grid
 from clicklift.ads.exports.merging import added, refuse_overlap
 from clicklift.ads.exports.money import Spend, read_spend
 from clicklift.ads.exports.naming import Naming, labels_of, name_ads
-from clicklift.ads.exports.repeats import find_copies
+from clicklift.ads.exports.repeats import RUNNING_TOTALS, find_copies, only_grow, refuse_revisions
 from clicklift.ads.exports.report import AdReport, Dated, kinds_by_ad
 from clicklift.ads.exports.splits import credit, find_split, repeated_spend
 from clicklift.ads.exports.totals.by_figures import fill_outline, with_sums
@@ -28,11 +28,13 @@ from clicklift.data.options import DateOrder, check_keywords
 from clicklift.errors import InputError
 from clicklift.files import StrPath
 from clicklift.parse.dates import is_ambiguous
-from clicklift.parse.days import read_days
-from clicklift.parse.headers import fold, listed
+from clicklift.parse.days import read_days, refuse_swapped
+from clicklift.parse.headers import fold, listed, quoted
 from clicklift.parse.spellings import spelling_of
 from clicklift.parse.times import parse_order
 from clicklift.sources.opening import open_rows
+
+_FAR = 300  # days
 
 
 def read_report(
@@ -172,6 +174,8 @@ def _read(
     found = credit(grid, split, found.only(kept), chosen.conversion_rows)
     rows *= split.counted
     checked = naming.named and not (split.message or date_problem)
+    if checked and days is not None:
+        refuse_revisions(grid, columns, keys, sizes)
     if checked and (problem := repeated_spend(grid, columns, keys, rows)):
         spend, rows[2] = Spend(problem=problem), 0
 
@@ -185,6 +189,8 @@ def _read(
     spend_problem = spend.problem and f"Spend is left out: {spend.problem}"
     others = [("currency", spend_problem), *(("repeated_rows", x) for x in (copied, split.message))]
     others += [("blank_cells", f"A missing figure is taken as zero: {place}.") for place in blanks]
+    if days is not None and only_grow(naming.ad[kept], days[kept], rows[:, kept]):
+        others += [("running_totals", RUNNING_TOTALS)]
     report = AdReport(
         names=naming.names,
         named=naming.named,
@@ -216,6 +222,19 @@ def _single_days(grid: Grid) -> int | None:
     return start[0] if start and end and start[1] == end[1] else None
 
 
+def _refuse_slips(grid: Grid, column: int, days: Ints) -> None:
+    """The last date says which ads have stopped, so it must not be a slip or a placeholder."""
+    dates = np.unique(days)
+    refuse_swapped(dates.astype("datetime64[D]"), f"{grid.source}: {quoted(grid.header[column])}")
+    apart = np.diff(dates)
+    if len(apart) > 2 and apart[-1] > _FAR + apart[:-1].max():
+        row = int(days.argmax())
+        raise InputError(
+            f"{grid.place(row, column)} is {quoted(grid.columns[column][row])}, long after every "
+            "other date. Correct it, or remove its rows."
+        )
+
+
 def _days(
     grid: Grid, columns: Columns, order: DateOrder | None, *, named: bool
 ) -> tuple[Ints | None, str]:
@@ -230,7 +249,9 @@ def _days(
     if not named and (lone or not any(map(str.isdecimal, "".join(distinct)))):
         return None, ""
     try:
-        return read_days(cells, partial(grid.place, column=column), order), ""
+        days = read_days(cells, partial(grid.place, column=column), order)
+        _refuse_slips(grid, column, days)
+        return days, ""
     except InputError as error:
         if named:
             raise

@@ -11,9 +11,10 @@ from clicklift.ads.exports.columns import Columns
 from clicklift.ads.exports.grid import Grid, is_text, numbered
 from clicklift.ads.exports.headings import heading
 from clicklift.ads.exports.naming import tidy_names
-from clicklift.ads.exports.report import TELLING
+from clicklift.ads.exports.report import REVISED, TELLING
 from clicklift.ads.exports.totals.sums import BEYOND_CHANCE, digits_of
 from clicklift.data.arrays import Bools, Floats, Ints
+from clicklift.errors import InputError
 from clicklift.parse.headers import counted, quoted
 
 _STAMP = re.compile(
@@ -21,6 +22,11 @@ _STAMP = re.compile(
 )
 _BREAKDOWN = re.compile(r"\b(?:id|hour|country|region|age|code|zip|type|size|week|month|year)$")
 _SORTABLE = re.compile(r"\d{4}-\d\d-\d\d|\d{10}")
+_FEWEST_REVISED, _FEWEST_STEPS = 3, 12  # so many do not happen by chance
+RUNNING_TOTALS = (
+    "No ad's figures ever fall from one date to the next. If they are running totals, each day is "
+    "counted many times: export each day's own figures."
+)
 
 
 def joined(keys: Ints, *figures: Floats | Ints) -> Ints:
@@ -133,3 +139,30 @@ def find_copies(grid: Grid, columns: Columns, keys: Ints, figures: Floats) -> tu
     copies = _copies(grid, groups, figures, one_a_day=bool(one_a_day))
     message = f"Left out exact repeats of earlier rows: {counted(len(copies), 'row')}."
     return copies, message if copies else ""
+
+
+def refuse_revisions(grid: Grid, columns: Columns, keys: Ints, sizes: Floats) -> None:
+    """Two exports pasted together have some days twice, a little revised, and the rest once."""
+    if not 0 < shared(keys).mean() < 1:
+        return
+    keys = keys_by(grid, keys, breakdowns_of(grid, columns))
+    order = np.lexsort((sizes, keys))
+    pairs = (np.diff(keys[order]) == 0) & (sizes[order[1:]] >= TELLING)
+    near = pairs & (sizes[order[:-1]] >= (1 - REVISED) * sizes[order[1:]])
+    if near.sum() >= max(_FEWEST_REVISED, 0.8 * pairs.sum()):
+        first, second = sorted(grid.lines[row] for row in order[near.argmax() :][:2])
+        raise InputError(
+            f"{grid.source}, {grid.line_word}s {first:,} and {second:,} give one ad's day twice, "
+            "with nearly the same figures, as do others. Were two exports joined where they "
+            "overlap? Keep only the later export's rows for those days."
+        )
+
+
+def only_grow(ads: Ints, days: Ints, figures: Floats) -> bool:
+    """Whether each ad's figures are running totals. Those grow unevenly, unlike a plan's."""
+    order = np.lexsort((days, ads))
+    steps = np.diff(figures[:, order])[:, np.diff(ads[order]) == 0]
+    rising = steps.any(axis=0).sum() >= _FEWEST_STEPS and (steps >= 0).all()
+    return bool(
+        rising and len(np.unique(steps)) > _FEWEST_STEPS and not shared(joined(ads, days)).any()
+    )

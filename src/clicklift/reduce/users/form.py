@@ -50,6 +50,8 @@ _PERHAPS_COUNT = re.compile(r"size|len|freq|total|0|f0|col\d+")
 # One device, or one client of an agency, may be shared by many users.
 _OWN_IDS = (*(name for name in ID_NAMES if name not in ("device_id", "client_id")), "id")
 _FEWEST_GROUPS = 4
+_WEIGHT = re.compile(r"weight|sampl(e|ing)(weight|rate|fraction|prob(ability)?)")
+_MOST_WEIGHTS = 5  # with more values, a bare `weight` is a body's or a parcel's
 _ORDERS_ELSEWHERE = (
     "If the orders are in another file, give that as --conversions, and this as --assignments."
 )
@@ -146,6 +148,18 @@ def _take_count(table: Table, columns: dict[str, Column], unused: Sequence[Colum
     return [f"Each row stands for as many users as its {quoted(counts[0])} says."]
 
 
+def _refuse_weights(table: Table, unused: Sequence[Column]) -> None:
+    """A sample that kept every converter, and only some of the rest, has other rates."""
+    for column in (c for c in unused if _WEIGHT.fullmatch(fold(c.name))):
+        weights = len(table.glance().distinct([column], _MOST_WEIGHTS))
+        if weights > 1 and (weights <= _MOST_WEIGHTS or fold(column.name) != "weight"):
+            raise InputError(
+                f"{table.name}: {quoted(column.name)} suggests that users were sampled unevenly, "
+                "which would change the rates. Give every user. If it counts each row's users, "
+                f"name it with --users. Otherwise give --ignore {quoted(column.name)}."
+            )
+
+
 def _outcome_notes(
     table: Table, columns: Mapping[str, Column], unused: Sequence[Column]
 ) -> Iterator[str]:
@@ -190,6 +204,7 @@ def find_form(table: Table, chosen: Mapping[str, Any], traits: Sequence[Column] 
         if part != "covariate" and column.name in {*segments, *strata}:
             raise after_treatment(column.name)
     unused = [column for column in unused if column not in measures.columns.values()]
+    _refuse_weights(table, [c for c in unused if c != columns.get("users")])
     if named := [column for column in segments.values() if column]:
         segment_values(table.head(), named)
     if strata:

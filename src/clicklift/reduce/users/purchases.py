@@ -1,6 +1,6 @@
 """Columns that say what a user's purchase was: its status, its refunds and its currency."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -29,6 +29,7 @@ from clicklift.reduce.orders.values import any_amount, currencies_among, currenc
 from clicklift.reduce.samples import Sample, among, short_name
 from clicklift.sources.tables import Table
 
+_MOST_NEGATIVE = 0.1
 _MOST_READ = 30  # in a wider table, such columns are known by their names alone
 
 
@@ -151,7 +152,20 @@ def real_purchases(
             products = {k: v for k, v in cells.primary.with_covariate.items() if k != "revenue"}
             cells = _with_first(cells, Metric(cells.primary.converters, amounts, products))
             cells = replace(cells, revenue_band=None)
-    return Purchases(cells, tests, used, lines, checks)
+    return Purchases(cells, tests, used, lines, [*checks, *_negative_revenue(cells)])
+
+
+def _negative_revenue(cells: Cells) -> Iterator[Check]:
+    """Refunds can leave a few users below zero, but not so much of the revenue."""
+    if "revenue" in cells.primary.amounts:
+        total = cells.primary.amounts["revenue"].total
+        if (share := -total[total < 0].sum() / (np.abs(total).sum() or 1)) > _MOST_NEGATIVE:
+            yield Check(
+                "negative_revenue",
+                "warn",
+                f"{share:.0%} of the revenue is negative, and was taken for money given back. If "
+                "a minus sign marks a payment, or a figure such as -999 means none, correct it.",
+            )
 
 
 def _with_first(cells: Cells, metric: Metric) -> Cells:

@@ -161,6 +161,8 @@ class Judge:
     def verdict(self, kind: Label, column: int, rows: Ints) -> Bools:
         """Judge the rows that share a label. One coincidence among many rows proves nothing."""
         every = np.ones(len(rows), dtype=bool)
+        if column == self.date and kind is Label.BARE and self.ordinary.any():
+            return every
         if kind is Label.ALL:
             return every & self.add_up(rows, 1)
         if kind is Label.MEAN:
@@ -185,7 +187,7 @@ class Judge:
             sure |= unnamed & self.frames(rows, labelled=True)
         if kind is Label.BARE and len(rows) > 1 and self.ordinary.sum() > len(rows):
             # One total for each attribution setting or device: together they sum the ads.
-            sure |= unnamed & (self.counts[:, rows].sum(1) == self.counts @ self.ordinary).all()
+            sure |= (self.counts[:, rows].sum(1) == self.counts @ self.ordinary).all()
         return np.asarray(sure | (not sure.all() and self.add_up(rows, 1 if unnamed.all() else 2)))
 
 
