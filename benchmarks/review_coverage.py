@@ -30,6 +30,11 @@ TRUTHS = {
     "skewed": lambda rng, size: np.log1p(rng.lognormal(np.log(0.06), 1.2, size.shape).clip(0, 20)),
     "large lift less": lambda rng, size: rng.gamma(2, 0.06, size.shape) * size**-0.4,
 }
+HARDER = {
+    "30% idle": lambda rng, size: rng.exponential(0.15, size.shape) * (rng.random(len(size)) > 0.3),
+    "60% idle": lambda rng, size: rng.exponential(0.2, size.shape) * (rng.random(len(size)) > 0.6),
+    "skewed toward losses": lambda rng, size: 0.15 - rng.gamma(2, 0.05, size.shape),
+}
 
 
 def sizes(rng, tests):
@@ -119,6 +124,20 @@ def lifts(rng, options):
     report("Coverage", ["Worlds", *heading], rows)
     worst = sorted(cells, key=lambda cell: min(cells[cell][0], cells[cell][2]))[:8]
     report("The worst worlds", ["World", *heading[:4]], ([c, *cells[c][:4]] for c in worst))
+
+
+def typical(rng, options):
+    """Each review gives only one typical lift, so hundreds of tests need repeats of their own."""
+    rows = []
+    for name, truth in (TRUTHS | HARDER).items():
+        covered = []
+        for repeat in range(round(120 * options.effort)):
+            size = sizes(rng, 400)
+            table = draw(rng, truth(rng, size), (5, 50, 1000)[repeat % 3] * size, repeat % 2)
+            median = np.median(truth(rng, np.full(50_000, np.median(size))))
+            covered.append(holds(np.log1p(cl.review(table).typical_lift), median))
+        rows.append([name, np.mean(covered)])
+    report("The typical lift of 400 tests", ["True lifts", "Covered"], rows)
 
 
 def clicks(rng, options):
@@ -253,7 +272,7 @@ def real(rng, options):
 
 
 def main():
-    studies = {study.__name__: study for study in (lifts, clicks, designs, real)}
+    studies = {study.__name__: study for study in (lifts, typical, clicks, designs, real)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("studies", nargs="*", help=f"any of {', '.join(studies)}")
     parser.add_argument("--tables", type=Path, help="a folder of real tables of tests")

@@ -124,6 +124,15 @@ def test_intervals_cover_and_shrinking_helps(truth, converters, share, draw):
     assert np.less(*np.mean(errors, axis=0))
 
 
+def test_the_typical_lift_of_many_skewed_tests_is_covered(draw):
+    """Three campaigns in ten do nothing. The nearest shape alone covers about half the time."""
+    rng, median = np.random.default_rng(1), 0.15 * np.log(0.7 / 0.5)
+    lifts = rng.exponential(0.15, (12, 300)) * (rng.random((12, 300)) < 0.7)
+    found = np.log1p([cl.review(draw(rng, b, 500)).typical_lift for b in lifts])
+    assert holds(found, median).sum() >= 10
+    assert (found[:, 1] > 0).all()
+
+
 def test_many_tiny_tests_make_no_lift_from_nothing(draw):
     review = cl.review(draw(np.random.default_rng(2), np.zeros(2_000), 5, share=0.9))
     assert abs(review.typical_lift.median) < 0.04

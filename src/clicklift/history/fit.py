@@ -106,7 +106,7 @@ class Fit(NamedTuple):
         total = tests.total(tests.converters, tests.has_counts, wanted)
         return figures.Findings(
             test_count=len(tests.entries),
-            typical_lift=estimate(np.expm1(lifts.pool.centre(wanted))),
+            typical_lift=estimate(np.expm1(lifts.pool.typical(wanted))),
             spread=estimate(lifts.pool.spread(wanted)),
             next_test=estimate(np.expm1(lifts.next_test(wanted))),
             prob_next_positive=lifts.prob_next_positive(),

@@ -77,7 +77,7 @@ def fit_lifts(
 
 def prob_highest(groups: list[LiftsFit]) -> Floats:
     """Return each group's chance of having the highest typical lift."""
-    centres = [group.pool.centre(_STEPS) for group in groups]
+    centres = [group.pool.typical(_STEPS) for group in groups]
     chances = np.array(
         [
             np.prod(

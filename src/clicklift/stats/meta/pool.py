@@ -9,7 +9,7 @@ from scipy import special
 from clicklift.data.arrays import Floats, Ints
 from clicklift.stats.log_lifts import NEGLIGIBLE, Likelihood, Shrunk, posterior
 from clicklift.stats.meta.cells import Cells, roughly
-from clicklift.stats.meta.shapes import SHAPES, Shape
+from clicklift.stats.meta.shapes import SHAPES, SKEWED, Shape
 
 # Nodes of μ and of τ. A lone shape has the time for more, and no others to even out its errors.
 _NODES, _NODES_OF_A_LONE_SHAPE = (20, 17), (40, 23)
@@ -19,6 +19,8 @@ _FIRST_LOOK, _GROWTH = 300, 6  # the grids are first placed by a sample of the t
 _MOST_PASSES = 24
 _HOPELESS = 30.0  # in log probability, even allowing for a coarse grid
 _TESTS_AT_ONCE = 400
+_MISFIT = 0.2  # the error of a skewed shape's median, in spreads
+_SETTLING = 20  # tests; fewer leave many shapes open, which allows for that error already
 
 Hyperprior = Callable[[Floats, Floats], Floats]  # the log density of μ and log τ
 Span = tuple[float, float]
@@ -70,6 +72,23 @@ class Pool(NamedTuple):
     def centre(self, probabilities: Floats) -> Floats:
         parts = [(one.mu_t, np.exp(one.log_mass).sum(axis=(0, 1))) for one in self.nodes]
         return self.cells.grid.at(_quantiles_of_parts(parts, probabilities))
+
+    def typical(self, probabilities: Floats) -> Floats:
+        """Return the centre, with room below it for skewed lifts that no shape quite fits.
+
+        Noisy tests show their mean, and the shape says how far below it the median lies. Many
+        tests settle on the nearest shape, so its error stays while the centre's own shrinks.
+        """
+        squares = sum(
+            np.exp(one.log_mass + 2 * one.log_tau[:, None]).sum()
+            for one in self.nodes
+            if one.shape in SKEWED
+        )
+        found = self.centre(np.append(0.5, probabilities))
+        median, ends = found[0], found[1:]
+        settled = 1 / (1 + _SETTLING / self.fits.shape[1])
+        misfit = _MISFIT * np.sqrt(settled * squares) * special.ndtri(probabilities)
+        return np.where(probabilities < 0.5, median - np.hypot(median - ends, misfit), ends)
 
     def spread(self, probabilities: Floats) -> Floats:
         parts = [(one.log_tau, np.exp(one.log_mass).sum(axis=(0, 2))) for one in self.nodes]

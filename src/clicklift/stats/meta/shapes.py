@@ -47,8 +47,8 @@ Shape = SinhArcsinh | NormalWithOutliers
 
 NORMAL = SinhArcsinh(0, 0, 0.35)
 _HEAVY_TAILED = SinhArcsinh(1, 0, 0.13), SinhArcsinh(1.6, 0, 0.13)
-_SKEWED = SinhArcsinh(0.5, 2, 0.13), SinhArcsinh(1, 1.5, 0.13), SinhArcsinh(1.6, 2, 0.13)
-SHAPES = (NORMAL, *_HEAVY_TAILED, *_SKEWED)
+SKEWED = SinhArcsinh(0.5, 2, 0.13), SinhArcsinh(1, 1.5, 0.13), SinhArcsinh(1.6, 2, 0.13)
+SHAPES = (NORMAL, *_HEAVY_TAILED, *SKEWED)
 
 
 def floored_exp(logs: Floats) -> Floats:
