@@ -216,6 +216,25 @@ def test_sum_rows_never_adds_an_order_to_itself(outcome, truth, tmp_path):
     assert np.nansum(cells.outcomes) == sum(getattr(one, truth, 1) for one in ORDERS if one.net)
 
 
+def test_a_tills_times_are_in_the_zone_that_it_names():
+    entries = {"customer_id": ["a", "b"], "arm": [0, 1], "time": ["2026-03-02T12:00:00Z"] * 2}
+    orders = {"Customer ID": ["a", "b"], "Date": ["2026-03-02"] * 2, "Time": ["8:30 AM", "8:30 PM"]}
+    zones = ["Eastern Time (US & Canada)", "Sydney"]  # at 13:30 and at 9:30 in UTC
+    counts = cl.read_events(assignments=entries, conversions=orders | {"Time Zone": zones})
+    assert figures(counts) == ((1, 1), (0, 1))
+    with pytest.raises(cl.InputError, match=r"'Time Zone' is 'Home'.*--timezone"):
+        cl.read_events(assignments=entries, conversions=orders | {"Time Zone": ["Home"] * 2})
+
+
+@pytest.mark.parametrize("spelling", ["{}", "{:,}", "'{:05}", '="{:05}"'])
+def test_ids_that_a_spreadsheet_rewrote_in_one_log_are_refused(spelling):
+    numbers = range(9_980, 10_020)
+    entries = {"customer_id": [f"{n:05}" for n in numbers], "arm": [0, 1] * 20}
+    orders = {"customer_id": list(map(spelling.format, numbers)), "date": ["2026-03-02"] * 40}
+    with pytest.raises(cl.InputError, match="a spreadsheet"):
+        cl.read_events(assignments=entries, conversions=orders, start="2026-03-01")
+
+
 def test_the_buyers_region_is_asked_for_and_not_the_tills(tmp_path):
     with pytest.raises(cl.InputError, match=r"--region .* 'Billing Province', 'Location'"):
         read_cells(export(shopify, tmp_path), {})

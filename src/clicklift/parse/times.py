@@ -24,6 +24,9 @@ TIME_FIX = (
 )
 UNIX = dt.datetime(1970, 1, 1, tzinfo=dt.UTC)
 
+_CITIES = {"eastern": "new york", "central": "chicago", "mountain": "denver"}
+_CITIES |= {"pacific": "los angeles", "alaska": "anchorage", "hawaii": "honolulu"}
+_CITIES |= {"arizona": "phoenix", "edinburgh": "london", "osaka": "tokyo"}
 _LONGEST = 100
 _UNITS = {"w": 7 * DAY, "d": DAY, "h": HOUR, "m": 60 * SECOND, "s": SECOND}
 _PART = re.compile(
@@ -71,6 +74,13 @@ def parse_zone(value: object) -> str:
         return zones[name.casefold()]
     hint = did_you_mean(name, zones.values())
     raise InputError(f"--timezone is {name!r}.{hint} Give a name such as America/New_York, or UTC.")
+
+
+def zone_named(label: str) -> str | None:
+    """Read a zone as a till labels it: `Eastern Time (US & Canada)`, `London` or `Asia/Tokyo`."""
+    name = re.sub(r"^\(.*?\)| time\b.*", "", label.casefold()).strip()
+    name = "/" + _CITIES.get(name, name).replace(" ", "_")
+    return min((zone for key, zone in _zones().items() if f"/{key}".endswith(name)), default=None)
 
 
 def _abbreviations(zone: str) -> dict[str, int]:

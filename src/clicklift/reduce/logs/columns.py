@@ -10,6 +10,8 @@ from clicklift.engines.columns import Column, Kind
 from clicklift.errors import InputError
 from clicklift.parse.headers import fold, quoted
 from clicklift.parse.layout import IsHeader
+from clicklift.parse.times import zone_named
+from clicklift.parse.words import is_null
 from clicklift.reduce.arms import ARM_NAMES, as_texts
 from clicklift.reduce.filters import first_named, has, ignored
 from clicklift.reduce.logs.codes import LOGS
@@ -44,6 +46,7 @@ _BIRTH_NAMES = (
     *("birth", "born", "cookie birth", "cookie born", "birth time", "cookie birth time"),
     *("born at", "cookie created", "cookie created at"),
 )
+_MOST_ZONES = 50
 _CLOCK = re.compile(r"\d\d?:\d\d(:\d\d([.,]\d+)?)?\s?([ap]m)?\s?(Z|UTC|[-+][\d:]+)?", re.IGNORECASE)
 ASK_FOR_ASSIGNMENTS = (
     "Users who saw an ad cannot be compared with everyone held out: they are the more active "
@@ -90,13 +93,31 @@ def _date_and_clock(time: Column, sample: Sample) -> tuple[Column, Column] | Non
     return (time, clocks[0]) if clocks and dated and not epochs else None
 
 
-def _with_whole_time(log: Log) -> Log:
+def _zone(log: Log, column: Column, given: object) -> str:
+    """Return SQL for each row's zone, as it would follow a time. `given` stands in if need be."""
+    zones = {}
+    for (label,) in log.table.distinct([column], _MOST_ZONES):
+        if zone := zone_named(label):
+            zones[label] = log.table.engine.literal(f" {zone}")
+        elif not (given or is_null(label)):
+            fix = "Give that zone's name with --timezone, as America/New_York."
+            raise log.table.refusal(column, label, fix)
+    return log.table.engine.lookup(column.text, zones, "''")
+
+
+def _with_whole_time(log: Log, names: LogOptions, *, alone: bool) -> Log:
+    """`alone` says that no other log has times, so `--start` is by this one's clock."""
     if log.time is None or not (parts := _date_and_clock(log.time, log.sample)):
         return log
     (date, clock), table = parts, log.table
     day = table.engine.substitute(date.text, "[T ]00:00:00$", "")
     day = table.engine.substitute(day, r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3")
     sql = f"trim({day} || ' ' || coalesce({clock.text}, ''))"
+    zone = next((c for c in log.free if fold(c.name) == "timezone"), None)
+    bare = not any(re.search(r"Z|UTC|[-+]", text) for text in log.sample[clock])
+    if zone and bare and (names.get("timezone") or not alone):
+        sql = f"({sql} || {_zone(log, zone, names.get('timezone'))})"
+        log = log.using(zone)
     whole = Column(f"{date.name} and {clock.name}", sql, Kind.TEXT)
     located = replace(table, locate=lambda c, text: None if c == whole else table.locate(c, text))
     return replace(log, table=located, time=whole).using(date, clock)
@@ -178,12 +199,13 @@ def open_logs(engine: Engine, sources: Mapping[str, Any], names: LogOptions) -> 
                 tables[entry].require(flag, (), name)
     samples = {name: sample_of(table) for name, table in tables.items()}
     ids = id_columns(tables, samples, as_texts(names.get("user_id")))
-    logs = {}
+    logs: dict[str, Log] = {}
     for name, table in tables.items():
         parts = _parts(name, table, names, entry=name == entry)
         parts["ignored"] = [column for column in table.columns if ignored(column, names)]
         log = Log(name=name, table=table, sample=samples[name], id=ids[name], **parts)
-        logs[name] = _with_whole_time(log)
+        alone = name != entry and logs[entry].time is None and len(tables) == 2
+        logs[name] = _with_whole_time(log, names, alone=alone)
         if name in taken and name != "conversions":
             logs[name] = logs[name].using(kind)
     return logs

@@ -1,8 +1,10 @@
 """Which column names the user in each log."""
 
+import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import permutations
 
 from clicklift.data.audit import Audit
 from clicklift.engines.columns import Column
@@ -19,6 +21,7 @@ from clicklift.sources.ids import ID_NAMES, no_id
 from clicklift.sources.tables import Table
 
 _FLAG = "--user-id"
+_RESPELLED = re.compile(r"""'\d+|="\d+"|\d{1,3}(,\d{3})+""")
 _FEWEST_NAMELESS = {"assignments": 0.01, "impressions": 0.01, "conversions": 0.05}
 
 
@@ -100,7 +103,24 @@ def id_columns(
     for log, column in found.items():
         if log != "assignments" and fold(column.name) == "id" and "id" not in map(fold, chosen):
             _refuse_own_id(tables[log], column, samples[log], found)
+    for one, other in permutations(found, 2):
+        _refuse_respelled(tables[one], found[one], samples[one], samples[other][found[other]])
     return found
+
+
+def _refuse_respelled(table: Table, column: Column, sample: Sample, others: set[str]) -> None:
+    """Such ids would match nobody, while the rest of their log still did."""
+    own, width = sample[column], max(map(len, others), default=0)
+    if width < 4 or not all(map(str.isdecimal, others)):
+        return
+    padded = min(map(len, others)) == width and min(others)[0] == "0" and min(own or "0")[0] != "0"
+    for text in sorted(own):
+        if _RESPELLED.fullmatch(text) or (padded and text.isdecimal() and len(text) < width):
+            raise InputError(
+                f"{table.name} and another log spell {quoted(column.name)} differently, so their "
+                "users would not match. Has a spreadsheet dropped leading zeros, or added commas "
+                "or quotes? Export the ids again, as text."
+            )
 
 
 def _refuse_own_id(table: Table, column: Column, sample: Sample, ids: Mapping[str, Column]) -> None:
