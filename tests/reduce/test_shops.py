@@ -235,6 +235,12 @@ def test_ids_that_a_spreadsheet_rewrote_in_one_log_are_refused(spelling):
         cl.read_events(assignments=entries, conversions=orders, start="2026-03-01")
 
 
+def test_no_refund_comes_off_a_count(tmp_path):
+    rows = pd.read_csv(export(webtoffee, tmp_path)).query("status == 'processing'").assign(units=9)
+    cells = read_cells(rows, {"region": "billing_state", "outcome": "units"})
+    assert np.nansum(cells.outcomes) == 9 * rows.order_id.nunique()
+
+
 def test_the_buyers_region_is_asked_for_and_not_the_tills(tmp_path):
     with pytest.raises(cl.InputError, match=r"--region .* 'Billing Province', 'Location'"):
         read_cells(export(shopify, tmp_path), {})

@@ -37,6 +37,19 @@ def test_sales_by_region_leave_out_what_did_not_stand(warehouse, value):
     np.testing.assert_array_equal(cells.outcomes, local.outcomes)
 
 
+def test_twin_items_and_listed_refunds(warehouse):
+    rows = [
+        {"order_id": order.number, "region": order.state, "created_at": order.placed}
+        | {"sku": "R", "gross_sales": price}
+        | {"refund_items": "" if n else "amount:1.5|reason:|date:x;amount:2|reason:3|date:y"}
+        for order in ORDERS
+        for n, price in enumerate(order.prices)
+    ]
+    options = {"database": warehouse.connection, "dialect": warehouse.dialect}
+    cells = read_cells(warehouse.load("tills", rows), options | {"outcome": "gross_sales"})
+    assert np.nansum(cells.outcomes) == sum(order.total - 3.5 for order in ORDERS)
+
+
 @pytest.mark.parametrize("unit", [None, "home"])
 def test_a_user_tables_refunds_come_off(warehouse, unit):
     rows = [

@@ -41,7 +41,8 @@ def feed_of(table: Table, form: Form, options: PanelOptions) -> Feed:
     """Take the columns that play no part."""
     free = [column for column in table.columns if column not in form]
     if not is_whole_takings(form):
-        free = [c for c in free if not words.REFUND_NAME.fullmatch(fold(c.name))]
+        refunds = words.REFUND_NAME, words.REFUND_LIST_NAME
+        free = [c for c in free if not any(one.fullmatch(fold(c.name)) for one in refunds)]
     sample = sample_of(replace(table, columns=free)) if free else {}
     return Feed(table, sample, form.outcome, filters_of(options.get("where")))
 

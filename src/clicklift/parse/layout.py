@@ -131,5 +131,6 @@ def require_same_columns(headers: Mapping[str, Sequence[str]]) -> None:
         if other != header and set(column_keys(other)) != set(column_keys(header)):
             raise InputError(
                 f"{name} has the columns {listed(other)}, but {first} has {listed(header)}. "
-                "Files that are read together need the same columns."
+                "Files that are read together need the same columns. For a list of arms and its "
+                "orders, give the list as --assignments and the orders as --conversions."
             )

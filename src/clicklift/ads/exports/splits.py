@@ -75,7 +75,8 @@ def _repeating(grid: Grid, breakdowns: list[int], keys: Ints, figures: Floats) -
 
     found = [one for one in breakdowns if differing(grid.columns[one]) > _BY_CHANCE]
     # Round figures may be equal parts of a whole, where the column is known to part the audience.
-    return found if exact or (found and not _part_the_audience(grid, found)) else None
+    repeats = (found or len(distinct) > 1) and not _part_the_audience(grid, found)
+    return found if exact or repeats else None
 
 
 def _part_the_audience(grid: Grid, columns: Sequence[int]) -> bool:
