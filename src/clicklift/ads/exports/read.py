@@ -175,7 +175,7 @@ def _read(
     rows *= split.counted
     checked = naming.named and not (split.message or date_problem)
     if checked and days is not None:
-        refuse_revisions(grid, columns, keys, sizes)
+        refuse_revisions(grid, columns, keys, days, sizes)
     if checked and (problem := repeated_spend(grid, columns, keys, rows)):
         spend, rows[2] = Spend(problem=problem), 0
 

@@ -141,9 +141,10 @@ def find_copies(grid: Grid, columns: Columns, keys: Ints, figures: Floats) -> tu
     return copies, message if copies else ""
 
 
-def refuse_revisions(grid: Grid, columns: Columns, keys: Ints, sizes: Floats) -> None:
+def refuse_revisions(grid: Grid, columns: Columns, keys: Ints, days: Ints, sizes: Floats) -> None:
     """Two exports pasted together have some days twice, a little revised, and the rest once."""
-    if not 0 < shared(keys).mean() < 1:
+    twice = np.isin(days, days[shared(keys)])
+    if twice.all() or not twice.any():
         return
     keys = keys_by(grid, keys, breakdowns_of(grid, columns))
     order = np.lexsort((sizes, keys))
