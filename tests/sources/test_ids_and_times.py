@@ -34,7 +34,13 @@ def entries(*late):
 
 @pytest.mark.parametrize(
     ("one", "other"),
-    [(UUID, UUID.upper()), ("ab12" * 16, "AB12" * 16), ("7", "7.0"), ("a@b.org", " A@b.org")],
+    [
+        (UUID, UUID.upper()),
+        ("ab12" * 16, "AB12" * 16),
+        ("7", "7.0"),
+        ("7", "7.00 "),
+        ("a@b.org", " A@b.org"),
+    ],
 )
 def test_two_spellings_are_one_user(one, other):
     for shown in ([one, other], [other], [one]):
@@ -102,6 +108,14 @@ def test_times_that_end_in_a_zone(ending, zone):
     text = f"2026-03-15 {ending}"
     assert first_conversion(conversions(text), timezone=zone) == "2026-03-15T18:30:00Z"
     assert show_time(parse_time(text, "--end", zone)) == "2026-03-15T18:30:00Z"
+
+
+@pytest.mark.parametrize("zone", ["UTC", "Asia/Tokyo"])
+@pytest.mark.parametrize("late", ["10:30:00.000 -0800", "22:00:00 +03:30", "19:30:00+01"])
+def test_an_offset_after_a_space_however_the_first_rows_are_written(late, zone):
+    first = "2026-03-20 10:00:00 -0700"
+    bought = conversions(first, first, f"2026-03-15 {late}", user="2")
+    assert first_conversion(bought, timezone=zone) == "2026-03-15T18:30:00Z"
 
 
 def test_an_abbreviation_of_several_zones_needs_one():

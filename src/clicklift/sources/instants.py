@@ -17,7 +17,7 @@ from clicklift.parse.spellings import AFTERNOON, MONTH_STEMS, MONTHS, OFFSET, Sp
 from clicklift.parse.times import DAY, EARLIEST, HOUR, LATEST
 from clicklift.sources.tables import MOST_SHAPES, Table
 
-_ISO_ZONE = r"Z| UTC|[-+][01]\d(?::?\d\d)?"
+_ISO_ZONE = r"Z| UTC| ?[-+][01]\d(?::?\d\d)?"
 _ISO = re.compile(rf"\d{{4}}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?({_ISO_ZONE})?")
 _CUT_DATE = re.compile(r"\d{4}-\d\d?(-\d)?")
 _IN_UTC = re.compile(r"(?<![a-z])(utc|gmt)\W*$", re.IGNORECASE)
@@ -111,10 +111,12 @@ def _written(
 
 
 def _date_order(table: Table, column: Column) -> DateOrder | None:
-    date = table.engine.substitute(column.text, r"^[^0-9]*(\d+[^0-9]+\d+[^0-9]+\d+).*$", r"\1")
+    # Cut at the hour, the texts are few, and the pattern costs little.
+    hours = f"(SELECT DISTINCT split_part({column.text}, ':', 1) AS h FROM {table.sql}) AS hours"
+    date = table.engine.substitute("h", r"^[^0-9]*(\d+[^0-9]+\d+[^0-9]+\d+).*$", r"\1")
     unsure = table.engine.matches("v", r"\d\d?[^0-9].*")
     found = table.engine.rows(
-        f"SELECT DISTINCT v FROM (SELECT {date} AS v FROM {table.sql}) WHERE {unsure} "
+        f"SELECT DISTINCT v FROM (SELECT {date} AS v FROM {hours}) WHERE {unsure} "
         f"LIMIT {100 * MOST_SHAPES}"
     )
     return dates.settle_order([text for (text,) in found], complete=not table.partial)
@@ -123,11 +125,15 @@ def _date_order(table: Table, column: Column) -> DateOrder | None:
 def _quick_iso(table: Table, column: Column, texts: Sequence[str], clock: Clock) -> str | None:
     """Most logs hold ISO text, which an engine reads ten times as fast as through a pattern."""
     found = [match for text in texts if (match := _ISO.fullmatch(text))]
-    naive, zoned = (table.engine.iso_micros(column.text, zoned=one) for one in (False, True))
+    naive = table.engine.iso_micros(column.text, zoned=False)
     if naive is None or not found or len(found) < len(texts):
         return None
-    micros = clock.instant(table.engine, naive)
+    micros, joined = clock.instant(table.engine, naive), column.text
     zones = {match[2] for match in found} - {None}
+    # Snowflake and Shopify put a space before the offset, which a cast does not take.
+    for gap in sorted({zone[:2] for zone in zones} & {" +", " -"}):
+        joined = f"replace({joined}, '{gap}', '{gap[1]}')"
+    zoned = table.engine.iso_micros(joined, zoned=True)
     if zones and clock.zone == "UTC":
         # An engine would pick a meaning for an abbreviation, such as CST or IST.
         micros = f"CASE WHEN {column.text} NOT LIKE '%T' THEN {zoned} END"
