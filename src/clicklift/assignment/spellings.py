@@ -23,7 +23,7 @@ def may_be_respelled(text: str) -> str:
 
 
 def respelled_checks(id_list: IdList, rule: Rule, rows: int) -> Iterator[Check]:
-    """Find the users whose spellings got different arms. Only respelled ids are grouped."""
+    """Find the users whose spellings got different arms. Only respelled repeats are hashed."""
     table, column = id_list.table, id_list.column
     if column.kind in (Kind.INTEGER, Kind.FLOAT):
         return
@@ -34,10 +34,11 @@ def respelled_checks(id_list: IdList, rule: Rule, rows: int) -> Iterator[Check]:
         f"FROM (SELECT {column.text} AS written, {id_list.id_sql} AS hashed FROM {table.sql}))"
     )
     arm = rule.arm_sql(rule.digest_sql("hashed", "duckdb"))
+    key = table.engine.fingerprint("lower(bare)")
     split = (
         "SELECT min(written) AS example, min(bare) AS capitals, max(bare) AS plain "
-        f"FROM {spelled} WHERE lower(bare) IN "
-        f"(SELECT lower(bare) FROM {spelled} WHERE lower(bare) <> hashed) "
+        f"FROM {spelled} WHERE {key} IN (SELECT {key} FROM {spelled} GROUP BY 1 "
+        "HAVING count(*) > 1 AND bool_or(lower(bare) <> hashed)) "
         f"GROUP BY lower(bare) HAVING count(DISTINCT coalesce({arm}, '')) > 1"
     )
     # Case means nothing in an address or a UUID, and may in any other id.

@@ -49,7 +49,10 @@ def _by_shape(table: Table, column: Column, texts: Sequence[str], values: Floats
             if readings(form.replace("1", "0", 1))[way] is None:
                 first = f"substr({column.text}, {form.index('1') + 1}, 1)"
                 cases[form] = f"CASE WHEN {first} <> '0' THEN {cases[form]} END"
-    return table.engine.lookup(shape_sql(column.text), cases, "CAST(NULL AS DOUBLE)")
+    any_shape = table.engine.lookup(shape_sql(column.text), cases, "CAST(NULL AS DOUBLE)")
+    # Most users spend nothing, and a comparison is much quicker than a shape.
+    zeros = {text: 0 for text, value in zip(texts, values, strict=True) if value == 0}
+    return table.engine.lookup(column.text, zeros, any_shape)
 
 
 def amount(table: Table, column: Column) -> Amount:

@@ -83,10 +83,12 @@ def _surely_differ(table: Table, column: Column) -> bool:
         key, odd = engine.fingerprint(column.sql), "false"
     else:
         first = table.glance()
-        [(shortest, longest)] = first.engine.rows(
+        [(shortest, longest, addresses)] = first.engine.rows(
             f"SELECT coalesce(min(bit_length({text})), 0) AS shortest, "
-            f"coalesce(max(bit_length({text})), 0) AS longest FROM {first.sql}"
+            f"coalesce(max(bit_length({text})), 0) AS longest, "
+            f"count(CASE WHEN {text} LIKE '%@%' THEN 1 END) AS addresses FROM {first.sql}"
         )
+        text = f"lower({text})" if addresses else text  # or each capital would be a doubt
         key, odd = engine.fingerprint(text), untidy(engine, text)
         if shortest == longest >= _UUID_BITS:  # only its case can hide a repeat of this length
             key = engine.fingerprint(f"lower({text})")
