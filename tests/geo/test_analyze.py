@@ -102,6 +102,18 @@ def test_spend_is_the_change_that_the_controls_did_not_share(parts, went_dark, c
         assert result.spend == pytest.approx(counted * 14 * table[:84][TREATED].mean().sum())
 
 
+@pytest.mark.parametrize("by", [[], ["region"]])
+def test_a_total_spend_on_every_row_is_not_added_up(by):
+    rows = with_spend(wide(lift=0.3), 0, 0.1, 0)
+    totals = rows.groupby([rows.spend > 0, *by]).spend
+    repeated, shared_out = (
+        cl.geo_analyze(rows.assign(spend=totals.transform(how)), start=START, treated=TREATED)
+        for how in ("sum", "mean")
+    )
+    assert (repeated.spend, statuses(repeated)) == (None, {"control_spend": "warn"})
+    assert shared_out.spend == pytest.approx(rows.spend.sum())
+
+
 def test_a_failed_test_claims_nothing(command, tmp_path):
     with_spend(wide(lift=0.3), 0, 0.1, 0.1).to_csv(file := tmp_path / "sales.csv", index=False)
     arguments = "geo", "analyze", file, "--start", START, "--treated", ",".join(TREATED)

@@ -30,6 +30,12 @@ def test_a_row_for_each_order_fails_however_few_users_order():
     assert judged(pd.concat([frame, frame[:10]]))[0]["repeated_ids"].status == "fail"
 
 
+@pytest.mark.parametrize("again", [[], ["jo.1@example.com"], ["JO.1@EXAMPLE.COM "]])
+def test_an_address_is_one_user_in_any_case(again):
+    ids = [*(f"Jo.{n}@Example.com" for n in range(2000 - len(again))), *again]
+    assert ("repeated_ids" in judged(table().assign(user_id=ids))[0]) == bool(again)
+
+
 def test_one_id_on_every_twentieth_row():
     frame = table(120_000)
     frame.loc[1::20, "user_id"] = 7

@@ -4,8 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clicklift.data.arrays import Floats
 from clicklift.data.checks import Check
 from clicklift.geo.cells import Cells
+from clicklift.geo.columns import is_money
 from clicklift.geo.panel import LEAST_WEEKS, Panel
 from clicklift.parse.headers import quoted
 
@@ -31,6 +33,14 @@ def spend_in_test(cells: Cells, panel: Panel, *, went_dark: bool) -> Spend:
     during = np.nansum(table[in_test], axis=0)
     before = np.nansum(table[earlier], axis=0) * periods / recent
     treated, control = panel.treated, ~panel.treated
+    sales = panel.outcomes[start:, treated].sum() if is_money(cells.outcome) else np.inf
+    if during[treated].sum() > sales and _is_repeated(table[in_test][:, treated]):
+        message = (
+            f"{quoted(cells.spend_column)} repeats its amounts, and adds up to more than all of "
+            "the treated regions' sales. It may be a total that stands on every row, so it is not "
+            "used. Give the test's spend with --spend."
+        )
+        return Spend(None, [Check("control_spend", "warn", message)])
     sizes = before if before[treated].sum() and before[control].sum() else panel.history.sum(axis=0)
     change = (during - before) * (-1 if went_dark else 1)
     own = float(change[treated].sum())
@@ -56,6 +66,12 @@ def spend_in_test(cells: Cells, panel: Panel, *, went_dark: bool) -> Spend:
             message = f"The treated regions' spend began on {first}, before --start. Is it right?"
             checks.append(Check("early_spend", "warn", message))
     return Spend(own - shared if own > shared else None, checks)
+
+
+def _is_repeated(spend: Floats) -> bool:
+    """Whether it is the same in every region, or on every date."""
+    amounts = np.ma.masked_invalid(spend)
+    return any(spend.shape[axis] > 1 and not amounts.ptp(axis).any() for axis in (0, 1))
 
 
 def _contrast(own: float, shared: float, figures: str, *, went_dark: bool) -> Check:
