@@ -25,6 +25,7 @@ class World(NamedTuple):
     held_up: int = 0  # last days with no conversions reported yet
     fade: float = 0  # the first ad's fall in a day
     days: int = 28
+    climb: float = 0  # every ad's rise in a day
 
 
 WORLDS = {
@@ -40,6 +41,9 @@ WORLDS = {
     "Conversions take 7 days": World(delay=7),
     "The last 2 days are not in": World(held_up=2),
     "A large ad fades by 4% a day": World(spend=500, fade=0.04),
+    "All costs climb by 1% a day": World(climb=0.01),
+    "By 3% a day, large ads": World(spend=500, climb=0.03),
+    "The same, and conversions take 2 days": World(spend=500, climb=0.03, delay=2),
 }
 
 
@@ -48,7 +52,10 @@ def draw_account(world: World, rng: np.random.Generator) -> tuple[dict, np.ndarr
     shape = world.days + 7, world.ads
     day, ad = np.indices(shape)
     logs = rng.normal(0, world.spread, world.ads) + rng.normal(0, world.walk, shape).cumsum(axis=0)
-    yields = np.exp(logs - world.fade * day * (ad == 0)) / TARGET
+    yields = (
+        np.exp(logs - (world.climb + world.fade * (ad == 0)) * day + world.climb * world.days)
+        / TARGET
+    )
     spend = world.spend * rng.lognormal(0, 0.7, world.ads) * rng.lognormal(0, 0.2, shape)
     age = np.maximum(world.days - 1 - day, 0)
     arrived = (age >= world.held_up) * -np.expm1(-(age + 1) / (world.delay + 1e-9))

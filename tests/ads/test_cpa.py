@@ -99,6 +99,13 @@ def test_intervals_cover_and_late_conversions_do_no_harm(world):
     assert found["Accounts with a fading ad"] <= 1 / 8
 
 
+@pytest.mark.parametrize("delay", [0, 2])
+def test_climbing_costs_do_not_pass_for_late_conversions(delay):
+    found = claims(World(spend=500, climb=0.03, delay=delay), runs=6)
+    assert found["Covered"] > 0.85
+    assert found["Of those, wrong"] <= 0.05
+
+
 def test_a_stated_lag_is_undone():
     frame = steady({"a": 10, "b": 10}, spend=1000)
     age = (frame.Day.max() - frame.Day).dt.days

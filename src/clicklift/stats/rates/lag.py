@@ -28,6 +28,13 @@ _PRIOR = np.concatenate(
         _HELD_UP * normalised(np.array([-days / 2 for *_, days in _SILENT])),
     ]
 )
+# A steady climb in costs would pass for a long lag, so some of the lags are tried with one.
+_CLIMBS = {0.01: 0.08, 0.02: 0.04, 0.04: 0.02}  # in a day, and its prior odds
+_SOME = np.arange(len(_LAGGING) + 1)[::5]
+_TRIED = np.concatenate([np.arange(len(_PRIOR)), np.tile(_SOME, len(_CLIMBS))])
+_CLIMB = np.append(0 * _PRIOR, np.repeat([*_CLIMBS], len(_SOME)))
+_SOME_PRIOR = np.append(_NO_LAG, (1 - _NO_LAG) * normalised(np.log(_PRIOR[_SOME[1:]])))
+_TRIED_PRIOR = np.append(_PRIOR, np.outer([*_CLIMBS.values()], _SOME_PRIOR))
 _WALKS, _JITTERS = np.meshgrid([0.01, 0.03, 0.08, 0.2, 0.5, 1.2], [0.03, 0.1, 0.25, 0.6])
 _DRIFTS = Drifts(_WALKS.reshape(-1, 1) ** 2, _JITTERS.reshape(-1, 1) ** 2)
 _DRIFT_PRIOR = np.outer([0.3, 0.35, 0.25, 0.1], [0.3, 0.38, 0.2, 0.07, 0.03, 0.02]).reshape(-1, 1)
@@ -54,19 +61,21 @@ class Lag(NamedTuple):
 
     @classmethod
     def learnt(cls, daily: Daily) -> Self:
-        ages, period, count = daily.ages[:_DATES][::-1], period_of(daily.ages), len(_CANDIDATES)
+        ages, period, count = daily.ages[:_DATES][::-1], period_of(daily.ages), len(_TRIED)
         arrived = _arrived(_CANDIDATES, np.arange(daily.age.max() + 1), period)
         daily = daily.take(daily.age <= ages[0])
         by_row = without_days(daily, daily.expected)
         events, usual = (np.bincount(daily.age, one)[ages].astype(float) for one in by_row)
         # Each candidate is followed as if it were an ad.
         date, candidate = np.indices((len(ages), count)).reshape(2, -1)
-        exposure = (usual + 1e-9) * arrived[:, ages]
+        climbs = np.exp(np.outer(_CLIMB, ages - ages.mean()))
+        exposure = (usual + 1e-9) * arrived[:, ages][_TRIED] * climbs
         seen = EventCounts(events[date], exposure[candidate, date])
         panel = Panel(candidate, date, -ages.astype(float), count)
         found = follow(panel, seen, _DRIFTS, (0.0, VAGUEST), np.zeros(len(ages)))
         fit = special.logsumexp(found.log_likelihood, axis=0, b=_DRIFT_PRIOR)
-        return cls(normalised(fit + np.log(exposure) @ events + np.log(_PRIOR)), arrived)
+        chances = normalised(fit + np.log(exposure) @ events + np.log(_TRIED_PRIOR))
+        return cls(np.asarray(np.bincount(_TRIED, chances), float), arrived)
 
     @property
     def shares(self) -> Floats:
