@@ -55,6 +55,40 @@ def test_the_password_can_come_from_the_environment(shop, command, monkeypatch):
     assert command(*arguments).status == 0
 
 
+def test_a_url_with_no_user_before_its_host_takes_that_password_too(shop, monkeypatch):
+    monkeypatch.setenv("CLICKLIFT_DATABASE_PASSWORD", PASSWORD)
+    url = shop.url.replace(f"analyst:{PASSWORD}@", "") + "?user=analyst"
+    assert cl.read_users("shop_users", database=url).totals.users == 400
+
+
+@pytest.mark.parametrize("query", ["password=x@127.0.0.1", "password=x&127.0.0.1=y"])
+def test_no_part_of_a_password_is_taken_for_another_thing(shop, query):
+    url = shop.url.replace(f":{PASSWORD}", "") + f"?{query}"
+    with pytest.raises(cl.ClickliftError, match=r"authentication failed|invalid conn") as caught:
+        cl.read_users("shop_users", database=url)
+    assert "127.0.0.1" not in str(caught.value).replace('at "127.0.0.1"', "")
+    assert caught.value.__context__ is None
+
+
+@pytest.mark.parametrize("encoding", ["SQL_ASCII", "LATIN1", "WIN1252"])
+def test_a_database_that_is_not_in_utf_8(shop, encoding):
+    import psycopg
+
+    name = encoding.lower()
+    shop.owner.execute(f"CREATE DATABASE {name} TEMPLATE template0 LOCALE 'C' ENCODING {encoding}")
+    url = shop.url.removesuffix("postgres") + name
+    rows = """SELECT 'é' || n AS user_id, n % 2 AS arm, true AS converted, '£2.50' AS revenue,
+        CASE WHEN n <= 50 THEN 'PAYÉE' ELSE 'ANNULÉE' END AS status,
+        CASE WHEN n <= 40 THEN 'Köln' ELSE 'Zürich' END AS city FROM generate_series(1, 52) AS n"""
+    with psycopg.connect(url) as own:
+        before = own.info.encoding
+        for database in url, own:
+            cells = cl.read_users(rows, by="city", database=database).cells
+            assert set(cells.segments["city"]) == {"Köln", "Zürich"}
+            assert cells.primary.amounts["revenue"].total.sum() == 50 * 2.5
+        assert own.info.encoding == before
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -63,6 +97,7 @@ def test_the_password_can_come_from_the_environment(shop, command, monkeypatch):
             'cannot read shop_user: relation "shop_user" does not exist. Check the name',
         ),
         (["payroll"], "Ask for the right to SELECT"),
+        (["SELECT arm, converted, 'Infinity'::float AS revenue FROM shop_users"], "is 'Infinity'"),
         (["users.csv"], "Files and frames cannot be mixed"),
         (["SELECT 1; SELECT 2"], "several statements"),
         (["SELECT * FROM shop_users) AS x, (SELECT 1"], "bracket that has no partner"),
@@ -114,12 +149,13 @@ def test_a_server_that_is_down(command):
     assert "that the server is running" in command("counts", "t", "--database", url).err
 
 
-@pytest.mark.parametrize("autocommit", [False, True])
-def test_a_lent_connection_is_left_as_it_was(shop, autocommit):
+@pytest.mark.parametrize(("autocommit", "row"), [(False, "dict_row"), (True, "namedtuple_row")])
+def test_a_lent_connection_is_left_as_it_was(shop, autocommit, row):
     import psycopg
 
     settings = "SELECT name, setting FROM pg_settings ORDER BY name"
-    with psycopg.connect(shop.url, autocommit=autocommit, row_factory=psycopg.rows.dict_row) as own:
+    factory = getattr(psycopg.rows, row)
+    with psycopg.connect(shop.url, autocommit=autocommit, row_factory=factory) as own:
         before = own.execute(settings).fetchall()
         own.commit()
         assert cl.read_users("shop_users", database=own).totals.users == 400
@@ -141,6 +177,11 @@ def test_an_open_transaction_survives_an_error_and_is_not_committed(shop):
         assert cl.analyze("draft", database=own).counts.users == 300
         assert own.exec_driver_sql("DELETE FROM draft").rowcount == 300
         assert shop.owner.execute("SELECT to_regclass('draft')").fetchall() == [(None,)]
+        assert cl.read_users("shop_users", database=own.connection).totals.users == 400
+        with pytest.raises(sqlalchemy.exc.DataError):
+            own.exec_driver_sql("SELECT 1 / 0")
+        with pytest.raises(cl.ClickliftError, match="Roll it back"):
+            cl.read_users("shop_users", database=own)
     engine.dispose()
 
 

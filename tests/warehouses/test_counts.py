@@ -133,14 +133,16 @@ def test_a_table_of_groups_with_decimals_and_odd_names(warehouse):
     assert set(counts.cells.segments[name]) == {"a\\'"}
 
 
-@pytest.mark.parametrize("name", SEEDS)
-def test_events_far_outside_the_test_are_not_read(request, name):
+@pytest.mark.parametrize(
+    ("name", "stored"), [*((name, list) for name in SEEDS), ("postgres", with_epochs)]
+)
+def test_events_far_outside_the_test_are_not_read(request, name, stored):
     warehouse, noon = request.getfixturevalue(name), UNIX + dt.timedelta(days=20_500, hours=12)
     entries = [{"user_id": arm, "timestamp": noon, "arm": arm} for arm in ("control", "treatment")]
     events = [{"user_id": "treatment", "timestamp": noon + dt.timedelta(n)} for n in (-9, 1, 19)]
     logs = {"impressions": entries, "clicks": events, "conversions": events}
     counts = cl.read_events(
-        **{log: warehouse.load(log, rows) for log, rows in logs.items()},
+        **{log: warehouse.load(log, stored(rows)) for log, rows in logs.items()},
         start=noon,
         end=noon + dt.timedelta(5),
         database=warehouse.connection,
@@ -148,6 +150,18 @@ def test_events_far_outside_the_test_are_not_read(request, name):
     )
     assert [counts.audit.total(f"{log}_read") for log in ("clicks", "conversions")] == [1, 2]
     assert (counts.clicker_converters, counts.cells.covariate.total.sum()) == (1, 1)
+
+
+def test_types_that_only_clickhouse_has(clickhouse):
+    views = """SELECT MD5(toString(number)) AS user_id, toLowCardinality('web') AS os,
+        CAST(number % 2 AS Enum8('control' = 0, 'treatment' = 1)) AS arm,
+        toString(MD5(toString(number + 1))) AS trace, map('a', number) AS extra,
+        toDateTime('2026-03-02 10:00:00', 'Europe/Paris') AS timestamp FROM numbers(100)"""
+    sales = """SELECT MD5(toString(number)) AS user_id, toDecimal64(2.5, 2) AS value,
+        toDateTime('2026-03-02 09:00:00', 'UTC') + number - 10 AS timestamp FROM numbers(30)"""
+    logs = {"impressions": views, "conversions": sales}
+    cells = cl.read_events(**logs, by="os", database=clickhouse.connection).cells
+    assert (cells.users.sum(), cells.primary.amounts["revenue"].total.sum()) == (100, 20 * 2.5)
 
 
 def test_partitions_that_cannot_change_the_answer_are_not_read(postgres):

@@ -45,7 +45,7 @@ def masked(engine: Engine, text: str) -> str:
     mantissa = engine.substitute(digits, "^.|[eE].*", "")
     scientific = f"{mantissa} || {engine.substitute(text, '^[^eE]+', '')}"
     shapes = {
-        _TIME: text,
+        f"{_TIME}|-?([Ii]nfinity|inf)": text,
         _NUMBERED_TIME: f"substr({text}, 1, 3) || substr({digits}, 4)",
         r"-?\d([.,]\d+[eE][-+]?|[eE][-+])\d\d?": f"substr({text}, 1, 1) || {scientific}",
         rf"{_SIGNS}0[.,]\d+{_SIGNS}": engine.substitute(digits, "#([.,]#)", r"0\1"),
@@ -98,7 +98,8 @@ class Veil:
         engine = self.engine
         folded = engine.substitute(f"lower({text})", "[-_ .:]", "")
         for letter, accented in _ACCENTS.items():
-            folded = engine.substitute(folded, accented, letter)
+            # PostgreSQL's C locale lowers only A to Z.
+            folded = engine.substitute(folded, f"{accented}|{accented.upper()}", letter)
         listed = _is_among(engine, text, {*NULLS, *YES, *NO, "0.0", "1.0", *self.events})
         return (
             f"CASE WHEN {listed} THEN true WHEN {engine.matches(text, '[^0-9]{1,40}')} "

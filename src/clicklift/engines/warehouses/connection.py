@@ -1,6 +1,7 @@
 """A DB-API connection: opened from a URL or lent by the caller, and left as it was found."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import Any
@@ -18,14 +19,17 @@ _URL_FIX = (
 )
 _POSTGRES_SETTINGS = {
     "transaction_read_only": "on",
+    "client_encoding": "UTF8",  # by default it is the database's, which may be ASCII
     "datestyle": "ISO",
     "extra_float_digits": "1",
     "jit": "off",  # compiling our query takes longer than running it
     "enable_nestloop": "off",  # it guesses that a step has three rows, where it has millions
 }
-_UNTIL_ROLLBACK = "SELECT " + ", ".join(
-    f"set_config('{name}', '{value}', true)" for name, value in _POSTGRES_SETTINGS.items()
+_UNTIL_ROLLBACK = "SELECT current_setting('server_encoding')" + "".join(
+    f", set_config('{name}', '{value}', true) AS {name}"
+    for name, value in _POSTGRES_SETTINGS.items()
 )
+_URL_QUERY = re.compile(r"(?<=\w)/[^/?@]*\?\w+=.*", re.DOTALL)
 
 
 def spelling_named(name: str, flag: str = "--dialect") -> Spelling:
@@ -50,12 +54,14 @@ class Connection:
     def __init__(self, exits: ExitStack) -> None:
         self.exits = exits
         self.secrets: list[str] = []
+        self._encoding = "UTF8"  # in which the database stores text
 
     def open(self, database: Any, dialect: str | None) -> None:
         """Take a URL, a SQLAlchemy engine or connection, or a DB-API connection."""
         given = None if dialect is None else spelling_named(dialect)
         if isinstance(database, str) or hasattr(database, "drivername"):
             database = self._engine(database, given)
+        database = getattr(database, "dbapi_connection", database)  # lent by SQLAlchemy's pool
         if hasattr(database, "cursor"):
             self.spelling, self._raw = given or _spelling_of(database), database
         elif hasattr(database, "engine"):
@@ -72,24 +78,26 @@ class Connection:
 
     def _engine(self, address: Any, given: Spelling | None) -> Any:
         sqlalchemy = import_extra("sqlalchemy", extra="sql")
+        if isinstance(address, str):  # or what follows an @ in the query is taken for the host
+            address = _URL_QUERY.sub(lambda found: found[0].replace("@", "%40"), address)
         try:
             url = sqlalchemy.make_url(address)
         except (sqlalchemy.exc.ArgumentError, ValueError):
             raise InputError(_URL_FIX) from None
-        if "@" in f"{url.host}{url.database}":  # the rest of a password, taken for the host
+        # The rest of a password may be taken for the host, and a NUL hides the host.
+        if "@" in f"{url.host}{url.database}" or "\0" in f"{url.password}":
             raise InputError(_URL_FIX)
-        if (
-            url.username
-            and url.password is None
-            and (password := os.environ.get(PASSWORD_VARIABLE))
-        ):
-            url = url.set(password=password)
-        values = [value for some in url.normalized_query.values() for value in some]
-        self.secrets = [url.password or "", *(value for value in values if len(value) > 11)]
-        self.secrets += url.normalized_query.get("password", ())
         spelling = given or spelling_named(url.get_backend_name(), "The kind of --database")
+        if (url.username or spelling is POSTGRES) and not url.password:
+            url = url.set(password=os.environ.get(PASSWORD_VARIABLE))
+        texts = [text for name, some in url.normalized_query.items() for text in (name, *some)]
+        self.secrets = [url.password or "", *(text for text in texts if len(text) > 11)]
+        if "password" in texts:  # an & in it starts what looks like another option
+            self.secrets += texts[texts.index("password") + 1 :]
         if url.drivername in ("postgres", "postgresql"):
             url = url.set(drivername="postgresql+psycopg")
+        if url.drivername.startswith("postgresql+psycopg"):
+            url = url.update_query_dict({"client_encoding": "utf8"})
         try:
             return sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool)
         except (ImportError, sqlalchemy.exc.NoSuchModuleError):
@@ -116,7 +124,7 @@ class Connection:
                 cursor.execute(statement)
             try:
                 if self.spelling is POSTGRES:
-                    cursor.execute(_UNTIL_ROLLBACK)
+                    self._encoding = answer_to(_UNTIL_ROLLBACK, self._raw).rows[0][0]
                 yield
             finally:
                 with suppress(Exception):  # the connection may be lost
@@ -125,6 +133,13 @@ class Connection:
                     if not before:
                         self._raw.rollback()
 
+    def _storable(self, sql: str) -> str:
+        """PostgreSQL refuses a letter that it cannot store. Its stand-in matches no row either."""
+        if not re.fullmatch(r"LATIN\d+|WIN\d+", self._encoding):
+            return sql
+        codec = self._encoding.replace("WIN", "cp")
+        return "".join(letter if letter.encode(codec, "ignore") else "\x1a" for letter in sql)
+
     def run(self, sql: str) -> Answer:
         with progress(f"Reading on {self.spelling.title}"):
-            return answer_to(sql, self._raw)
+            return answer_to(self._storable(sql), self._raw)

@@ -14,10 +14,10 @@ from clicklift.engines.columns import Column, Kind, columns_of
 from clicklift.engines.dialects import moment_text
 from clicklift.engines.warehouses.connection import Connection
 from clicklift.engines.warehouses.cursors import Answer
-from clicklift.engines.warehouses.messages import explained, not_connected
+from clicklift.engines.warehouses.messages import attempt, explained, not_connected
 from clicklift.engines.warehouses.spellings import POSTGRES, SNOWFLAKE
 from clicklift.engines.warehouses.translation import PREFIX, Source, Translator
-from clicklift.errors import ClickliftError, InputError
+from clicklift.errors import InputError
 from clicklift.parse.times import HOUR
 
 _QUERY = re.compile(r"(\s|\(|--[^\n]*\n|/\*.*?\*/)*+(select|with)(?![\w.$])\s*\S", re.I | re.S)
@@ -38,12 +38,10 @@ class Warehouse(Engine):
 
     def __init__(self, database: Any, dialect: str | None, exits: ExitStack) -> None:
         self._connection = Connection(exits)
-        try:
-            self._connection.open(database, dialect)
-        except ClickliftError:
-            raise
-        except Exception as error:
-            raise not_connected(error, self._connection.secrets) from None
+        attempt(
+            lambda: self._connection.open(database, dialect),
+            lambda error: not_connected(error, database, self._connection.secrets),
+        )
         self.spelling = self._connection.spelling
         self._translator = Translator(self.spelling)
         self._sources: dict[str, Source] = {}
@@ -51,10 +49,10 @@ class Warehouse(Engine):
 
     def _run(self, sql: str, lead: str) -> Answer:
         if sql not in self._answers:
-            try:
-                self._answers[sql] = self._connection.run(sql)
-            except Exception as error:
-                raise explained(error, lead, sql, self._connection.secrets) from None
+            self._answers[sql] = attempt(
+                lambda: self._connection.run(sql),
+                lambda error: explained(error, lead, sql, self._connection.secrets),
+            )
         return self._answers[sql]
 
     def is_query(self, source: str) -> bool:
