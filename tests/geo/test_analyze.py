@@ -219,14 +219,54 @@ def test_a_test_that_is_cut_short_of_its_plan_says_so():
     assert "planned for 4 weeks, and the table has 3 days" in message(result, "design")
 
 
-def test_a_table_that_runs_on_past_its_plan_asks_for_the_last_day():
-    table = wide(test=14)
-    design = cl.geo_plan(long(table.iloc[:-14]), weeks=1)
-    last = str(np.datetime64(START) + 6)
-    result = cl.geo_analyze(long(table), start=START, design=design)
-    assert f"by the plan, {last}" in message(result, "design")
-    ended = cl.geo_analyze(long(table), start=START, design=design, last_day=last)
-    assert "design" not in statuses(ended)
+def test_a_table_that_runs_on_past_its_plan_is_counted_to_the_planned_end():
+    table = wide(test=28)
+    table.loc[START:"2026-03-08", (design := cl.geo_plan(long(table[:-28]), weeks=1)).treated] *= (
+        1.2
+    )
+    asked = {"start": START, "design": design}
+    result = cl.geo_analyze(long(table), **asked)
+    assert result.lift == cl.geo_analyze(long(table[:-21]), **asked).lift
+    assert result.lift.median == pytest.approx(0.2, abs=0.03)
+    assert "ended on 2026-03-08" in message(result, "last_day")
+    with pytest.raises(cl.InputError, match=r"ended on 2026-03-08.*--last-day"):
+        cl.geo_analyze(long(table), spend=100, **asked)
+    assert cl.geo_analyze(long(table), spend=100, last_day="2026-03-29", **asked).periods == 28
+
+
+@pytest.mark.parametrize(
+    ("before", "during", "after"),
+    [(0, 1, (0, 0)), (0, 1, (1, 1)), (1, 1.3, (1, 1)), (1, 0, (1, 1))],
+    ids=["ended", "rolled out", "a little more", "dark"],
+)
+def test_the_spend_shows_where_the_test_ended(before, during, after):
+    table = wide(test=70)
+    table.loc[START:"2026-03-15", TREATED] *= 1.2 if during else 1 / 1.2
+    rows = with_spend(table, before / 50, during / 50, before / 50, before / 50)
+    later = with_spend(table, 0, after[0] / 50, after[1] / 50)
+    rows["spend"] = rows.spend.where(rows.date <= "2026-03-15", later.spend)
+    rows["spend"] *= np.random.default_rng(0).uniform(0.97, 1.03, len(rows))
+    result = cl.geo_analyze(rows, start=START, treated=TREATED, went_dark=not during)
+    assert result.last_day == "2026-03-15"
+    assert result.lift.median == pytest.approx(0.2, abs=0.03)
+    usual = table[:-70][TREATED].mean().sum() * 14 / 50
+    assert result.spend == pytest.approx(usual * abs(during - before), rel=0.05)
+
+
+def test_spend_in_lumps_ends_no_test():
+    rows = with_spend(wide(test=28, lift=0.2), 0, 0.2, 0)
+    rows["spend"] *= rows.date.isin([START, "2026-03-16"])
+    assert cl.geo_analyze(rows, start=START, treated=TREATED).periods == 28
+
+
+@pytest.mark.parametrize(("late", "action"), [(1, "stop"), (1.4, "undecided")])
+def test_sales_just_after_the_test_can_hold_back_a_stop(late, action):
+    table = wide(test=42)
+    table.loc[START:"2026-03-15", TREATED] *= 1.1
+    table.loc["2026-03-16":"2026-03-22", TREATED] *= late
+    rows = with_spend(table, 0, 0.22, 0)
+    rows["spend"] *= rows.date <= "2026-03-15"
+    assert cl.geo_analyze(rows, start=START, treated=TREATED, margin=1).decision.action == action
 
 
 def test_a_margin_is_asked_for_before_another_test():

@@ -19,6 +19,7 @@ Doubt = Literal[
     "no_value",
     "no_margin",
     "may_be_a_count",  # of regions
+    "late_sales",  # likewise
     # The rest are of users.
     "no_conversions",
     "one_converter",
@@ -30,6 +31,7 @@ Doubt = Literal[
     "unclaimed",  # by the verdict
     "unfinished",
     "unplaced",
+    "others_spend",
     "other_segments",
     "one_arm",
 ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Unpack
 
@@ -23,13 +24,13 @@ from clicklift.geo.options import Day, PanelOptions, Regions, checked_settings
 from clicklift.geo.panel import Panel, data_of, make_panel
 from clicklift.geo.reading import read_cells
 from clicklift.geo.results import GeoAnalysis, GeoPlan
-from clicklift.geo.spend import spend_in_test
+from clicklift.geo.spend import Spend, spend_in_test
 from clicklift.parse.headers import counted, quoted
 from clicklift.parse.times import parse_order
 from clicklift.render.decisions import INVALID
 from clicklift.stats.regions.effect import Effect, effect
 
-_LATE_SALES = 1.25  # planned lengths, up to which a table may run on unasked
+_LATE_SALES = 1.25  # test lengths, up to which all of a table's dates are counted
 _SHOWN_BEFORE = 3  # test lengths of history in the series, or else a quarter's worth
 
 
@@ -64,7 +65,7 @@ def geo_analyze(
     treated
         A region in which the ads were switched, if you chose them. Several may be given.
     last_day
-        The test's last date, if the table runs past it.
+        The last date to count. By default the spend column or the design shows the test's end.
     went_dark
         The ads were switched off in the treated regions. The figures still say what the ads add.
     spend
@@ -110,9 +111,15 @@ def geo_analyze(
         # An arm column's `holdout` would then be the regions that were switched.
         raise InputError("Say in which regions the ads went dark, with --design or --treated.")
     groups = find_groups(cells, treated, plan, options.get("exclude"))
-    panel = make_panel(
-        cells, options, start=first, last_day=last, treated=groups.treated, unwanted=groups.unwanted
+    panel_to = partial(
+        make_panel, cells, options, start=first, treated=groups.treated, unwanted=groups.unwanted
     )
+    panel = whole = panel_to(last_day=last)
+    spent = spend_in_test(cells, panel, went_dark=went_dark)
+    end = _early_end(panel, plan, spent, spend) if last is None else None
+    if end is not None:
+        panel = panel_to(last_day=end)
+        spent = spend_in_test(cells, panel, went_dark=went_dark)
     test, dates = panel.outcomes[panel.start :], panel.calendar.dates
     actual = float(test[:, panel.treated].sum())
     if min(actual, test[:, ~panel.treated].sum()) <= 0:
@@ -127,11 +134,17 @@ def geo_analyze(
         panel.outcomes, panel.start, panel.calendar.step, panel.treated, draws, level, rng
     )
 
-    spent = spend_in_test(cells, panel, went_dark=went_dark)
     checks = [*panel.checks, *groups.checks, *spent.checks]
     checks += [history_check(panel, len(test)), fit_check(panel, found), dominance_check(panel)]
     checks.append(controls_check(panel, found))
-    checks += _design_checks(plan, panel, ended=last is not None) if plan else []
+    checks += _design_checks(plan, panel) if plan else []
+    if end is not None:
+        message = (
+            f"The table runs on to {whole.calendar.dates[-1]}, and by its "
+            f"{'spend' if spent.periods else 'design'} the test ended on {end}. Later dates are "
+            "left out. If the ads ran longer, or sales come late, give --last-day."
+        )
+        checks.append(Check("last_day", "warn", message))
     if value not in (None, 1) and is_money(cells.outcome) and (cells.outcomes % 1 > 0).any():
         message = (
             f"{quoted(cells.outcome)} looks like money already, and --value multiplies it by "
@@ -170,28 +183,50 @@ def geo_analyze(
         title=title,
         currency=currency,
     )
-    return result if failed else _with_figures(result, panel, found)
+    if failed:
+        return result
+    late = _late_change(whole, panel, found) * (-1 if went_dark else 1) if end else 0
+    return _with_figures(replace(result, late_incremental=late), panel, found)
 
 
-def _design_checks(plan: GeoPlan, panel: Panel, *, ended: bool) -> Iterator[Check]:
+def _early_end(
+    panel: Panel, plan: GeoPlan | None, spent: Spend, spend: float | None
+) -> np.datetime64 | None:
+    """Return the test's last date, where the table runs on so far as to water down the lift."""
+    dates = panel.calendar.dates[panel.start :]
+    periods = spent.periods or (plan and panel.calendar.periods_in(plan.weeks))
+    if not periods or len(dates) <= _LATE_SALES * periods:
+        return None
+    end: np.datetime64 = dates[periods - 1]
+    if not spent.periods and (spend or spent.amount):
+        raise InputError(
+            f"By the design the test ended on {end}, and the table runs on to {dates[-1]}. Nothing "
+            "shows which of those dates the spend paid for. Give the test's end as --last-day."
+        )
+    return end
+
+
+def _late_change(whole: Panel, panel: Panel, found: Effect) -> float:
+    """Return the treated regions' surplus in the dates left out, for half the test's length."""
+    end, history = len(panel.outcomes), panel.history.sum(axis=0)
+    sums = whole.outcomes[end : end + (end - panel.start + 1) // 2].sum(axis=0)
+    known = dict(zip(whole.regions, sums, strict=True))  # a control may have closed since
+    late = np.array([known.get(region, 0) for region in panel.regions])
+    blend = found.blend * np.isin(panel.regions, whole.regions)
+    expected = late / history @ blend / blend.sum() * history[panel.treated].sum()
+    return float(late[panel.treated].sum() - expected)
+
+
+def _design_checks(plan: GeoPlan, panel: Panel) -> Iterator[Check]:
     if plan.last_day >= str(panel.calendar.dates[panel.start]):
         message = f"The design was made from data up to {plan.last_day}. Is --start right?"
         yield Check("design", "warn", message)
-    periods, planned = len(panel.outcomes) - panel.start, panel.calendar.periods_in(plan.weeks)
-    lengths = (
-        f"The test was planned for {counted(plan.weeks, 'week')}, and the table has "
-        f"{counted(periods, panel.calendar.unit)} of it."
-    )
+    periods = len(panel.outcomes) - panel.start
     if periods < panel.calendar.periods_in(min(length.weeks for length in plan.lengths)):
         message = (
-            f"{lengths} To stop at a good result raises false alarms, and --spend must be for "
-            "these dates alone."
-        )
-        yield Check("design", "warn", message)
-    elif periods > _LATE_SALES * planned and not ended:
-        message = (
-            f"{lengths} Dates after the ads changed back water down the lift. Say with --last-day "
-            f"where the test ends: by the plan, {panel.calendar.dates[panel.start + planned - 1]}."
+            f"The test was planned for {counted(plan.weeks, 'week')}, and the table has "
+            f"{counted(periods, panel.calendar.unit)} of it. To stop at a good result raises false "
+            "alarms, and --spend must be for these dates alone."
         )
         yield Check("design", "warn", message)
 

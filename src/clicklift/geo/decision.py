@@ -15,6 +15,7 @@ from clicklift.render.decisions import (
 _TO_SETTLE: dict[Doubt | None, str] = TO_SETTLE | {
     "wide": "Plan a new test, longer or larger.",
     "no_value": "Add what each one is worth, to decide.",
+    "late_sales": "Analyze again with a later last day, to count them.",
 }
 
 
@@ -43,11 +44,12 @@ def _next_step(result: Figures, one: Stakes, doubt: Doubt | None) -> str:
 
 
 def decide(result: Figures) -> Decision:
-    """Only the intervals decide, so the two never disagree."""
+    """The intervals decide, unless the dates after the test make up for a loss."""
     if result.incremental is None:
         return INVALID
     one = stakes(result, result.incremental)
-    ruling = one.ruling()
+    with_late = stakes(result, scaled(result.incremental, 1, -result.late_incremental))
+    ruling = one.ruling("late_sales" if one.side < 0 <= with_late.side else None)
     # A count is worth more than its number, so a gain stands either way, and so does harm.
     if result.may_be_a_count and result.spend and ruling.action != "keep" and one.extra.high >= 0:
         ruling = one.ruling("may_be_a_count")

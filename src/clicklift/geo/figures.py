@@ -79,6 +79,7 @@ class Figures(Result):
     decision: Decision
     lift: Estimate | None = None  # over the outcome without the ads
     incremental: Estimate | None = None
+    late_incremental: float = 0  # roughly, just after an end that the spend or the design set
     spend: float | None = None  # added in the treated regions, or saved there
     roas: Estimate | None = None
     profit: Estimate | None = None

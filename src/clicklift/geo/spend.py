@@ -12,11 +12,13 @@ from clicklift.geo.panel import LEAST_WEEKS, Panel
 from clicklift.parse.headers import quoted
 
 _NOTABLE, _SPOILT = 0.1, 0.5  # the controls' change in spend for their size, over the treated's
+_OVER = 0.05  # of the test's usual extra spend
 
 
 class Spend(NamedTuple):
     amount: float | None
     checks: list[Check]
+    periods: int | None = None  # for which it stayed changed, where the column shows that
 
 
 def spend_in_test(cells: Cells, panel: Panel, *, went_dark: bool) -> Spend:
@@ -42,9 +44,12 @@ def spend_in_test(cells: Cells, panel: Panel, *, went_dark: bool) -> Spend:
         )
         return Spend(None, [Check("control_spend", "warn", message)])
     sizes = before if before[treated].sum() and before[control].sum() else panel.history.sum(axis=0)
-    change = (during - before) * (-1 if went_dark else 1)
-    own = float(change[treated].sum())
-    shared = float(change[control].sum() * sizes[treated].sum() / sizes[control].sum())
+    sign, ratio = -1 if went_dark else 1, sizes[treated].sum() / sizes[control].sum()
+    change = (during - before) * sign
+    own, shared = float(change[treated].sum()), float(change[control].sum() * ratio)
+    daily = np.nan_to_num(table[np.isin(cells.dates, dates[start:])]) - before / periods
+    extra = daily @ np.where(treated, sign, -sign * ratio)
+    lasted = _lasted(extra, before[treated].sum() / periods, panel.calendar.step)
     moves = [f"{before[one].sum():,.0f} to {during[one].sum():,.0f}" for one in (treated, control)]
     figures = (
         f"{quoted(cells.spend_column)} went from {moves[0]} in the treated regions, and from "
@@ -52,7 +57,7 @@ def spend_in_test(cells: Cells, panel: Panel, *, went_dark: bool) -> Spend:
     )
     if max(abs(own), abs(shared)) <= _NOTABLE * before[treated].sum():
         message = f"The spend column shows little change at --start, so it is not used. {figures}"
-        return Spend(None, [Check("control_spend", "warn", message)])
+        return Spend(None, [Check("control_spend", "warn", message)], lasted)
     checks = [_contrast(own, shared, figures, went_dark=went_dark)]
     blank = np.isnan(table) & ~np.isnan(cells.outcomes[:, [places[one] for one in panel.regions]])
     if not went_dark and not cells.summed_rows and (count := blank[in_test][:, treated].sum()):
@@ -65,7 +70,17 @@ def spend_in_test(cells: Cells, panel: Panel, *, went_dark: bool) -> Spend:
         if first > dates[start - recent]:
             message = f"The treated regions' spend began on {first}, before --start. Is it right?"
             checks.append(Check("early_spend", "warn", message))
-    return Spend(own - shared if own > shared else None, checks)
+    return Spend(own - shared if own > shared else None, checks, lasted)
+
+
+def _lasted(extra: Floats, before: float, week: int) -> int | None:
+    """Count the periods after which the extra spend is next to nothing."""
+    usual = extra[extra > 0] @ extra[extra > 0] / (extra[extra > 0].sum() or 1)
+    above = extra - _OVER * usual
+    periods = int(above.cumsum().argmax()) + 1
+    # Spend that is booked in lumps, or that only wavers, does not show when the ads ran.
+    steady = (above[:periods] > _NOTABLE * before).sum() > max(periods, week, 2) / 2
+    return periods if steady else None
 
 
 def _is_repeated(spend: Floats) -> bool:
