@@ -292,3 +292,21 @@ def test_a_long_name_does_not_drown_the_advice():
     result = cl.analyze(data, by="place", spend=2000, value=20, margin=0.5)
     assert "az': that would earn" in result.decision.next_step
     assert "a" * 160 not in result.to_markdown()
+
+
+def test_a_loss_that_rests_on_the_spend_of_dropped_users_is_undecided():
+    """In each of four countries, 400 extra converters bring 8,000."""
+    rows = [("control", 1000), ("treatment", 1400)]
+    data = pd.DataFrame(
+        [(country, arm, 10**5, converters) for country in "ABCD" for arm, converters in rows],
+        columns=["country", "arm", "users", "converters"],
+    )
+
+    def decision(**cost):
+        return cl.analyze(data, where="country=A", value=20, margin=1, **cost).decision
+
+    doubted = decision(spend=4 * 4000)
+    assert (doubted.action, "the 25.0% of treated users" in doubted.reason) == ("undecided", True)
+    assert decision(spend=4 * 12_000).action == "stop"
+    assert decision(spend=4000).action == "keep"
+    assert decision(cost_per_user=0.16).action == "stop"

@@ -145,9 +145,18 @@ def _unfinished(result: Figures) -> bool:
     return result.running and not result.finished_windows
 
 
+def _rests_on_others_spend(result: Figures, one: Subject) -> bool:
+    """Whether it lost money only if none of the spend went on the users who were left out."""
+    if one.side >= 0 or not one.spend or (share := result.kept_share) is None:
+        return False
+    return replace(one, spend=one.spend * share).side >= 0
+
+
 def rule(result: Figures, one: Subject) -> Ruling:
     if not (one.counts.control_converters or one.counts.treatment_converters):
         return Ruling("undecided", "no_conversions")
+    if _rests_on_others_spend(result, one):
+        return Ruling("undecided", "others_spend")
     if one.side:
         return one.ruling("unfinished" if _unfinished(result) else _weak_point(result, one))
     return Ruling("undecided", "unplaced" if one.unplaced and one.revenue else "wide")
@@ -163,8 +172,10 @@ def policy_is_proven(result: Figures) -> bool:
     lucky = sum(
         p.incremental_revenue.median for p in parts if p.incremental_revenue and p.rests_on_one_user
     )
+    segments = filter(None, (segment_of(result, one, kept) for one in result.segments or ()))
     return not (
         _unfinished(result)
+        or any(_rests_on_others_spend(result, one) for one in segments)
         or result.split_doubt
         or result.warns("covariate")
         or lucky > policy.profit.low

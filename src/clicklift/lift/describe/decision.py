@@ -24,6 +24,9 @@ def _among(result: Figures, one: Subject, *, part: bool) -> str:
         limits.append(f"among the {share} of treated users who had enough of a control group")
     if money and money.spend_in_windows and money.spend_in_windows < 0.95:
         limits.append("counting only the ads and purchases inside each user's window")
+    if result.kept_share:
+        share = show(result.kept_share, Unit.SHARE)
+        limits.append(f"if the spend was only for the {share} of treated users who were kept")
     if part and money and money.spend and money.shared_by == "users":
         limits.append("if all users cost the same")
     return "".join(f"{limit}, " for limit in limits)

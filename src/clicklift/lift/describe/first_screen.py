@@ -28,6 +28,7 @@ _IN_PLAIN_WORDS = {
     "date_overlap": "The records do not all cover the days of the test.",
     "few_events": "Very few users converted in one of the groups, so these figures are rough.",
     "missing_ids": "Many records do not say whose they are.",
+    "negative_revenue": "Much of the revenue is negative.",
     "one_arm_days": "The two groups were never in the test on the same day.",
     "one_arm_strata": "The two groups are different kinds of user.",
     "prior": "These figures lean on a starting belief that the analyst chose, as well as the test.",

@@ -113,7 +113,12 @@ def _arms(arms: Sequence[Arm]) -> Iterator[str]:
             yield f"Of the {len(arms)} treatment arms, {which} {shows} {did}."
 
 
-def _money_conditions(money: Money) -> Iterator[str]:
+def _money_conditions(money: Money, kept_share: float | None) -> Iterator[str]:
+    if kept_share:
+        yield (
+            f"The spend is charged to the {show(kept_share, Unit.SHARE)} of treated users who were "
+            "kept. If it was for the others too, give --cost-per-user instead."
+        )
     if money.spend_unplaced:
         yield (
             "How much of the spend fell inside the users' windows is unknown, so the return may "
@@ -157,7 +162,7 @@ def conditions(result: Figures) -> Iterator[str]:
     if doubt and doubt.arm is not None:
         yield _split_condition(doubt)
     if result.money:
-        yield from _money_conditions(result.money)
+        yield from _money_conditions(result.money, result.kept_share)
     if result.look:
         yield _look_condition(result.look, decided=bool(direction))
     if result.running and direction:
