@@ -1,8 +1,10 @@
 """The command on PostgreSQL: what it prints, what it leaves behind, and what goes wrong."""
 
+import _thread
 import signal
 import subprocess
 import sys
+import threading
 import time
 
 import pandas as pd
@@ -203,11 +205,31 @@ def test_ctrl_c_cancels_the_query(shop, running):
     assert not shop.owner.execute(f"SELECT 1 {SLEEPING}").fetchall()
 
 
+def test_ctrl_c_stops_embedded_clickhouse(clickhouse):
+    endless = "SELECT number % 2 AS arm, 1 AS converted FROM numbers(300000000000)"
+    cursor = clickhouse.owner.cursor()
+
+    def is_running():
+        cursor.execute("SELECT count() FROM system.processes WHERE read_rows > 1000000")
+        return cursor.fetchall()[0][0]
+
+    def press():
+        while not is_running():
+            time.sleep(0.1)
+        _thread.interrupt_main()
+
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Thread(target=press, daemon=True).start()
+    with pytest.raises(KeyboardInterrupt):
+        cl.read_users(endless, database=clickhouse.connection)
+    signal.signal(signal.SIGINT, before)
+    assert not is_running()
+
+
 def test_a_lost_connection(shop, running):
     shop.owner.execute(f"SELECT pg_terminate_backend(pid) {SLEEPING}")
-    assert running.stderr.read().endswith(
-        "The connection was lost. Nothing was written; try again.\n"
-    )
+    [message] = running.stderr.read().splitlines()
+    assert message.endswith("The connection was lost. Nothing was written; try again.")
     assert running.wait() == 2
 
 

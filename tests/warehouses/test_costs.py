@@ -97,3 +97,21 @@ def test_a_user_tables_other_tests_are_not_read(postgres):
     counts = cl.read_users(table, experiment="T1", database=postgres.connection)
     assert (counts.totals.users, counts.audit.total("experiment")) == (30, 0)
     assert "The rows that --experiment leaves out were not read." in counts.audit.notes
+
+
+@pytest.mark.parametrize("kind", ["LowCardinality(String)", "Nullable(String)"])
+@pytest.mark.parametrize(("where", "rows"), [("key=US", 2), ("key=us,DE", 3), ("key!=US", 4)])
+def test_clickhouse_skips_partitions_too(clickhouse, kind, where, rows):
+    cursor = clickhouse.owner.cursor()
+    cursor.execute(
+        f"""CREATE OR REPLACE TABLE split (key {kind}, n Int8) ENGINE = MergeTree PARTITION BY key
+        ORDER BY n SETTINGS allow_nullable_key = 1"""
+    )
+    cursor.execute("INSERT INTO split (key) VALUES (' Us'), ('us'), ('DE'), ('SE'), ('FI'), (NULL)")
+    with started({"database": clickhouse.connection, "where": where}, [], lambda _: None) as engine:
+        table = open_table(engine, "split", any)
+        kept = kept_rows(table, conditions([table], {"where": where})[0])
+        sql = f"SELECT count(*) AS n, sum({table.columns[1].sql}) AS total FROM {kept.sql}"
+        assert engine.rows(sql) == [(rows, 0)]
+        cursor.execute(f"EXPLAIN ESTIMATE {engine.script(sql)}")
+    assert cursor.fetchall()[0][3] == rows

@@ -8,6 +8,8 @@ from typing import Any
 
 from sqlglot import exp
 
+_MOST_EQUALITIES = 2  # it turns more of them back into an IN
+
 
 def as_standard(tree: Any, sources: Mapping[str, Sequence[str]]) -> None:
     """Rewrite a query in place. `sources` has the names of each source's columns."""
@@ -27,6 +29,18 @@ def as_standard(tree: Any, sources: Mapping[str, Sequence[str]]) -> None:
             sides = {"LEFT": [relations[place]], "RIGHT": relations[:place]}
             for relation in sides.get(join.side, relations[: place + 1] * (join.side == "FULL")):
                 _nullable(relation, _names(relation, known))
+
+
+def as_equalities(tree: Any) -> None:
+    """It skips a partition where a function of its key equals a text, but not for an IN."""
+    for test in list(tree.find_all(exp.In)):
+        if not (test.expressions and all(isinstance(one, exp.Lower) for one in test.expressions)):
+            continue
+        texts = {one.this.name.lower(): one for one in test.expressions}
+        blanked = test.this.find(exp.Coalesce)
+        if blanked and "" not in texts and len(texts) <= _MOST_EQUALITIES:
+            filled = blanked.replace(blanked.this).is_(exp.null()).not_()
+            test.replace(exp.paren(exp.or_(*map(test.this.eq, texts.values())).and_(filled)))
 
 
 def _relations(select: Any) -> list[Any]:

@@ -50,6 +50,14 @@ def _spelling_of(connection: Any) -> Spelling:
     raise InputError(f"Say which SQL this connection speaks, with dialect= one of {known}.")
 
 
+def _discard_if_lost(pooled: Any) -> None:
+    """Or SQLAlchemy logs a traceback as it takes the connection back."""
+    try:
+        pooled.dialect.do_rollback(pooled.connection)
+    except Exception:
+        pooled.invalidate()
+
+
 class Connection:
     def __init__(self, exits: ExitStack) -> None:
         self.exits = exits
@@ -68,6 +76,7 @@ class Connection:
             self.spelling = given or spelling_named(database.dialect.name, "The kind of --database")
             if database.engine is database:
                 database = self.exits.enter_context(database.connect())
+                self.exits.callback(_discard_if_lost, database)
             self._raw = database.connection.dbapi_connection
         else:
             raise InputError(

@@ -88,6 +88,11 @@ class _ClickHouseHttp(_Query):
         self.connection.client.command(kill, settings={"session_id": str(uuid4())})
 
 
+class _Embedded(_Query):
+    def cancel(self) -> None:
+        self.connection.interrupt()
+
+
 class _BigQueryJob(_Query):
     """Its cursor shows the job only once it has ended."""
 
@@ -107,6 +112,7 @@ _BY_MODULE = {
     "redshift_connector": _PostgresProtocol,
     "pg8000": _PostgresProtocol,
     "clickhouse_connect": _ClickHouseHttp,
+    "chdb": _Embedded,
     "bigquery": _BigQueryJob,
 }
 

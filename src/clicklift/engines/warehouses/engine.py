@@ -18,6 +18,7 @@ from clicklift.engines.warehouses.messages import attempt, explained, not_connec
 from clicklift.engines.warehouses.spellings import POSTGRES, SNOWFLAKE
 from clicklift.engines.warehouses.translation import PREFIX, Source, Translator
 from clicklift.errors import InputError
+from clicklift.parse.headers import fold
 from clicklift.parse.times import HOUR
 
 _QUERY = re.compile(r"(\s|\(|--[^\n]*\n|/\*.*?\*/)*+(select|with)(?![\w.$])\s*\S", re.I | re.S)
@@ -84,6 +85,11 @@ class Warehouse(Engine):
                 return Column(name, templates["read_decimal"].format(own.sql), Kind.FLOAT)
             kind = Kind.OTHER
         sql = templates.get(f"read_{kind.name.lower()}", "{0}").format(own.sql)
+        # ClickHouse's strings may be binary. Testing a label would keep its partitions from being
+        # skipped.
+        is_label = self.veil.labels.fullmatch(fold(name)) and "Fixed" not in type_name
+        if "String" in type_name and not is_label:
+            sql = templates.get("read_bytes", "{0}").format(sql)
         if kind is Kind.BOOLEAN and "read_boolean" in templates:
             kind = Kind.TEXT
         return Column(name, sql, kind, 2**24 if _SINGLE.fullmatch(type_name) else 2**53)

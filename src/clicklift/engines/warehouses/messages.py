@@ -12,7 +12,7 @@ T = TypeVar("T")
 _LONGEST = 400
 _NO_TABLE = (
     r"(relation|table|schema|dataset|database|object|catalog) .*(does not exist|not found)"
-    r"|UNKNOWN_(TABLE|DATABASE)|TABLE_OR_VIEW_NOT_FOUND|not found: (table|dataset)|table not found"
+    r"|UNKNOWN.(TABLE|DATABASE)|TABLE_OR_VIEW_NOT_FOUND|not found: (table|dataset)|table not found"
 )
 _BAD_VALUE = re.compile(
     "(?i)invalid|bad|cannot (parse|cast|convert)|not recognized|range|cast|pars"

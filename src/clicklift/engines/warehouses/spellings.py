@@ -122,8 +122,6 @@ REDSHIFT = Spelling(
 )
 
 _CLICKHOUSE_TIME = "fromUnixTimestamp64Micro(toInt64({0}), 'UTC')"
-# Its strings are bytes, and often hold a binary id.
-_CLICKHOUSE_TEXT = "CAST(if(isValidUTF8({0}), {0}, lower(hex({0}))) AS Nullable(String))"
 
 CLICKHOUSE = Spelling(
     "ClickHouse",
@@ -142,8 +140,9 @@ CLICKHOUSE = Spelling(
     },
     _USUAL
     | {
-        "read_text": _CLICKHOUSE_TEXT,
-        "read_other": _CLICKHOUSE_TEXT.format("toString({0})"),
+        "read_text": "CAST({0} AS Nullable(String))",
+        "read_other": "CAST(toString({0}) AS Nullable(String))",
+        "read_bytes": "if(isValidUTF8({0}), {0}, lower(hex({0})))",
         "read_decimal": "toFloat64({0})",
         "count": "toInt64({0})",
         "whole": "accurateCastOrNull({0}, 'Int64')",  # it may compute a CASE's unchosen branches
