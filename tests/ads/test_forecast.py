@@ -7,6 +7,7 @@ from scipy import stats
 
 import clicklift as cl
 from benchmarks.rate_coverage import World, draw_days, forecast_coverage
+from clicklift.stats.rates import totals
 
 WANTED = [0.5, 0.05, 0.95]
 DRIFTING = World(12, walk=0.05, jitter=0.1, shared_walk=0.05)
@@ -17,6 +18,13 @@ def daily(world=DRIFTING, seed=0):
     day, ad = np.indices((world.history, world.ads)).reshape(2, -1)
     columns = dict(zip(("clicks", "impressions", "cost"), counts[:, day, ad], strict=True))
     return pd.DataFrame(columns | {"ad": ad, "date": np.datetime64("2026-03-02") + day})
+
+
+@pytest.fixture
+def few_draws(monkeypatch):
+    """Only totals are drawn. These many give their coverage to a fraction of a point."""
+    monkeypatch.setattr(totals, "_DRAWS", 1024)
+    monkeypatch.setattr(totals, "_DRAWS_OF_FEW", 1024)
 
 
 def width(estimate):
@@ -117,6 +125,7 @@ def test_bad_options_are_refused(command, flags, message):
     [World(20, jitter=0.2), World(20, walk=0.07), World(20, 4, 3, 0.05, 0.1, 0.05)],
     ids=["passing", "lasting", "four days"],
 )
+@pytest.mark.usefixtures("few_draws")
 def test_intervals_cover_under_drift_where_the_textbook_does_not(world):
     found = forecast_coverage(world, 25, np.random.default_rng(0), textbook=True)
     for key in "clicks", "cost":
@@ -231,6 +240,7 @@ def test_a_history_with_no_drift_adds_little_to_the_beta_binomial():
     [(World(20, weekly_jump=0.2), "each ad"), (World(8, jitter=0.1, shared_walk=0.06), "total")],
     ids=["weekly jumps", "shared drift"],
 )
+@pytest.mark.usefixtures("few_draws")
 def test_intervals_cover_where_a_calm_history_misleads(world, scope):
     runs, least = (8, 0.83) if scope == "each ad" else (20, 0.76)  # two errors below 90%
     assert (
