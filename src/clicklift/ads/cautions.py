@@ -28,6 +28,8 @@ _FLAWS = {
     "kinds_of_result": "The ads aim at different kinds of result, and the totals are for only one.",
     "late_conversions": "The last days have few conversions. These figures assume that more are "
     "still to come. If none are, the ads have got worse.",
+    "running_totals": "The report's figures may be running totals, which would count each day many "
+    "times.",
     "total_rows": "A row of the report may be either an ad or a total of other ads.",
     "update": "The earlier dates were lost, so some of these ads may have stopped.",
 }

@@ -28,7 +28,7 @@ _LABELS = {
     "cpa": "Cost per conversion",
     "roas": "Return on spend",
     "incremental_cpa": "Cost per conversion caused",
-    "incremental_roas": "Incremental return",
+    "incremental_roas": "Return on spend caused",
 }
 _SOURCES = {
     "given": "as you gave it, with no allowance for its error",

@@ -155,7 +155,7 @@ def lag_checks(found: Converting) -> list[Check]:
     if found.to_come < 1:
         return []
     message = (
-        "Conversions arrive late, so the last days count for less: about "
+        "Conversions may arrive late, so the last days count for less: about "
         f"{counted(round(found.to_come), 'more conversion')} may be still to come."
     )
     silent = int((found.arrived < 0.1).sum())

@@ -75,7 +75,7 @@ def _money(review: Figures, money: Spending) -> Section:
     rows = rows_of(
         review,
         ("money.spend" if money.tests else "money.valued_spend", "Spend", unit),
-        ("money.cost_per_incremental_converter", "Cost per incremental converter", unit),
+        ("money.cost_per_incremental_converter", "Cost per extra converter", unit),
         ("money.incremental_revenue", "Extra revenue", unit),
         ("money.roas", "Return on spend", Unit.RATIO),
     )
