@@ -38,6 +38,7 @@ WORLDS = {
     "Lasting drift": World(30, walk=0.07),
     "Lasting drift, 3 ads": World(3, walk=0.07),
     "Shared drift alone": World(30, jitter=0.1, shared_walk=0.06),
+    "Shared drift alone, 4 ads": World(4, jitter=0.05, shared_walk=0.08),
     "Own and shared drift": World(30, walk=0.05, jitter=0.1, shared_walk=0.05),
     "Own and shared drift, from 4 days for 3": World(
         30, 4, 3, walk=0.05, jitter=0.1, shared_walk=0.05
