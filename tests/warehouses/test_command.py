@@ -146,6 +146,12 @@ def test_a_bad_url_is_not_quoted(shop, command, old, new, message):
     assert PASSWORD not in error
 
 
+def test_text_that_does_not_fit_the_encoding(clickhouse):
+    rows = "SELECT number % 2 AS arm, 1 AS converted, unhex('FC') AS city FROM numbers(50)"
+    with pytest.raises(cl.ClickliftError, match="makes the text UTF-8"):
+        cl.read_users(rows, by="city", database=clickhouse.connection)
+
+
 def test_a_server_that_is_down(command):
     url = f"postgresql://ana:{PASSWORD}@127.0.0.1:{free_port()}/shop"
     assert "that the server is running" in command("counts", "t", "--database", url).err

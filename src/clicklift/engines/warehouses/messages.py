@@ -26,6 +26,7 @@ _CAUSES = {
         "Check the name, and give its schema too, as ads.impressions. A name that was made in "
         'quotes needs them, also inside the shell\'s: \'"Ads"."Impressions"\'.'
     ),
+    "encoding": "Connect with client_encoding=utf8, or give a SELECT that makes the text UTF-8.",
     "statement timeout|TIMEOUT_EXCEEDED|time limit": "Ask for more time, or select fewer rows.",
     "connection|socket|broken pipe|network|server closed|EOF": (
         "The connection was lost. Nothing was written; try again."
@@ -44,6 +45,8 @@ def attempt(work: Callable[[], T], explain: Callable[[Exception], ClickliftError
 
 
 def _cause(error: Exception, secrets: Sequence[str]) -> str:
+    if isinstance(error, UnicodeError):
+        return "a text does not fit the connection's encoding"
     error = getattr(error, "orig", None) or error  # SQLAlchemy wraps the driver's
     text = str(getattr(error, "message", None) or error)
     for secret in filter(None, secrets):
