@@ -253,6 +253,14 @@ def test_the_spend_shows_where_the_test_ended(before, during, after):
     assert result.spend == pytest.approx(usual * abs(during - before), rel=0.05)
 
 
+def test_a_spend_column_that_lacks_some_of_the_ads_ends_no_test():
+    rows = with_spend(wide(test=28, lift=0.2), 0, 0.02, 0)
+    rows["spend"] *= rows.date <= "2026-03-15"
+    for times, periods in (1, 14), (2, 28):
+        spend = rows.spend.sum() * times
+        assert cl.geo_analyze(rows, start=START, treated=TREATED, spend=spend).periods == periods
+
+
 def test_spend_in_lumps_ends_no_test():
     rows = with_spend(wide(test=28, lift=0.2), 0, 0.2, 0)
     rows["spend"] *= rows.date.isin([START, "2026-03-16"])

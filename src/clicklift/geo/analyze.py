@@ -115,11 +115,11 @@ def geo_analyze(
         make_panel, cells, options, start=first, treated=groups.treated, unwanted=groups.unwanted
     )
     panel = whole = panel_to(last_day=last)
-    spent = spend_in_test(cells, panel, went_dark=went_dark)
+    spent = spend_in_test(cells, panel, spend, went_dark=went_dark)
     end = _early_end(panel, plan, spent, spend) if last is None else None
     if end is not None:
         panel = panel_to(last_day=end)
-        spent = spend_in_test(cells, panel, went_dark=went_dark)
+        spent = spend_in_test(cells, panel, spend, went_dark=went_dark)
     test, dates = panel.outcomes[panel.start :], panel.calendar.dates
     actual = float(test[:, panel.treated].sum())
     if min(actual, test[:, ~panel.treated].sum()) <= 0:
@@ -137,7 +137,7 @@ def geo_analyze(
     checks = [*panel.checks, *groups.checks, *spent.checks]
     checks += [history_check(panel, len(test)), fit_check(panel, found), dominance_check(panel)]
     checks.append(controls_check(panel, found))
-    checks += _design_checks(plan, panel) if plan else []
+    checks += _design_checks(plan, panel, ended=(last or end) is not None) if plan else []
     if end is not None:
         message = (
             f"The table runs on to {whole.calendar.dates[-1]}, and by its "
@@ -217,17 +217,23 @@ def _late_change(whole: Panel, panel: Panel, found: Effect) -> float:
     return float(late[panel.treated].sum() - expected)
 
 
-def _design_checks(plan: GeoPlan, panel: Panel) -> Iterator[Check]:
+def _design_checks(plan: GeoPlan, panel: Panel, *, ended: bool) -> Iterator[Check]:
     if plan.last_day >= str(panel.calendar.dates[panel.start]):
         message = f"The design was made from data up to {plan.last_day}. Is --start right?"
         yield Check("design", "warn", message)
-    periods = len(panel.outcomes) - panel.start
+    periods, planned = len(panel.outcomes) - panel.start, panel.calendar.periods_in(plan.weeks)
+    lengths = (
+        f"The test was planned for {counted(plan.weeks, 'week')}, and the table has "
+        f"{counted(periods, panel.calendar.unit)} of it."
+    )
     if periods < panel.calendar.periods_in(min(length.weeks for length in plan.lengths)):
         message = (
-            f"The test was planned for {counted(plan.weeks, 'week')}, and the table has "
-            f"{counted(periods, panel.calendar.unit)} of it. To stop at a good result raises false "
-            "alarms, and --spend must be for these dates alone."
+            f"{lengths} To stop at a good result raises false alarms, and --spend must be for "
+            "these dates alone."
         )
+        yield Check("design", "warn", message)
+    elif periods > _LATE_SALES * planned and not ended:
+        message = f"{lengths} The spend seems to have run on too. If it did not, give --last-day."
         yield Check("design", "warn", message)
 
 

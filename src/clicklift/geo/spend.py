@@ -12,7 +12,7 @@ from clicklift.geo.panel import LEAST_WEEKS, Panel
 from clicklift.parse.headers import quoted
 
 _NOTABLE, _SPOILT = 0.1, 0.5  # the controls' change in spend for their size, over the treated's
-_OVER = 0.05  # of the test's usual extra spend
+_OVER = 0.05  # of the usual spend in the test, below which a change has ended
 
 
 class Spend(NamedTuple):
@@ -21,7 +21,7 @@ class Spend(NamedTuple):
     periods: int | None = None  # for which it stayed changed, where the column shows that
 
 
-def spend_in_test(cells: Cells, panel: Panel, *, went_dark: bool) -> Spend:
+def spend_in_test(cells: Cells, panel: Panel, given: float | None, *, went_dark: bool) -> Spend:
     """The treated regions' change in spend, less the change that the controls saw too."""
     if cells.spend is None or not np.nansum(cells.spend):
         return Spend(None, [])
@@ -50,6 +50,8 @@ def spend_in_test(cells: Cells, panel: Panel, *, went_dark: bool) -> Spend:
     daily = np.nan_to_num(table[np.isin(cells.dates, dates[start:])]) - before / periods
     extra = daily @ np.where(treated, sign, -sign * ratio)
     lasted = _lasted(extra, before[treated].sum() / periods, panel.calendar.step)
+    if given and extra[:lasted].sum() < (1 - _NOTABLE) * given:
+        lasted = None  # the column lacks some of the test's ads, which may have run longer
     moves = [f"{before[one].sum():,.0f} to {during[one].sum():,.0f}" for one in (treated, control)]
     figures = (
         f"{quoted(cells.spend_column)} went from {moves[0]} in the treated regions, and from "
@@ -76,7 +78,7 @@ def spend_in_test(cells: Cells, panel: Panel, *, went_dark: bool) -> Spend:
 def _lasted(extra: Floats, before: float, week: int) -> int | None:
     """Count the periods after which the extra spend is next to nothing."""
     usual = extra[extra > 0] @ extra[extra > 0] / (extra[extra > 0].sum() or 1)
-    above = extra - _OVER * usual
+    above = extra - _OVER * (usual + before)
     periods = int(above.cumsum().argmax()) + 1
     # Spend that is booked in lumps, or that only wavers, does not show when the ads ran.
     steady = (above[:periods] > _NOTABLE * before).sum() > max(periods, week, 2) / 2
