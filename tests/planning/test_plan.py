@@ -74,6 +74,8 @@ def test_days_and_cost():
     plan = cl.plan(**CAMPAIGN_2, **size, cpm=4, frequency=3)
     assert plan.days == 34
     assert plan.cost == pytest.approx((10_800, 1_200, 12_000, 3))
+    letters = cl.plan(**CAMPAIGN_2, **size, cost_per_user=0.5)
+    assert (letters.cost.total, "Placebo" in str(letters)) == (450_000, False)
     assert cl.plan(**CAMPAIGN_2, days=28, daily_users=1_000).users == 28_000
 
 

@@ -14,7 +14,7 @@ from clicklift.planning import plan as library
     first={
         "The test": "conversion_rate lift users power treatment_share level",
         "How long will it take?": "daily_users days window sequential",
-        "What will it cost?": "cpm frequency",
+        "What will it cost?": "cpm frequency cost_per_user",
         "What do earlier tests say?": "from_result history variance_ratio",
         "What can it say of clickers?": "click_rate baseline_ratio",
         "Output": "output",

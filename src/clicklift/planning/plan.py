@@ -49,6 +49,7 @@ def plan(
     variance_ratio: float | None = None,
     cpm: float | None = None,
     frequency: float | None = None,
+    cost_per_user: float | None = None,
     click_rate: float | None = None,
     baseline_ratio: float | None = None,
     history: HistorySource | None = None,
@@ -89,6 +90,8 @@ def plan(
         The price of 1,000 impressions. Adds the cost, with that of the placebo ads.
     frequency
         Impressions per user, 1 unless given.
+    cost_per_user
+        In place of `cpm`: what each treated user costs, such as the price of a letter.
     click_rate
         The share of treated users who click. Adds what the test can say about them.
     baseline_ratio
@@ -159,7 +162,7 @@ def plan(
         planned_days=planned_days,
         variance_ratio=sizing.variance_ratio,
         settlement=settles,
-        cost=None if cpm is None else _cost(control, treated, cpm, frequency),
+        cost=_cost(control, treated, cpm, frequency, cost_per_user),
         clickers=clickers_of(sizing, users, lift, click_rate, baseline_ratio),
         assurance=chance,
         history=past,
@@ -215,7 +218,16 @@ def _power_curve(sizing: Sizing, users: int, lift: float, power: float) -> tuple
     return tuple(PowerAt(n, power if n == users else sizing.power_to_draw(n, lift)) for n in sizes)
 
 
-def _cost(control: int, treated: int, cpm: float, frequency: float | None) -> Cost:
+def _cost(
+    control: int, treated: int, cpm: float | None, frequency: float | None, each: float | None
+) -> Cost | None:
+    if each is not None:
+        if cpm is not None:
+            raise InputError("Give --cpm or --cost-per-user, but not both.")
+        total = treated * number(each, "cost_per_user", low=0)
+        return Cost(total, 0.0, total, None)
+    if cpm is None:
+        return None
     frequency = 1.0 if frequency is None else positive(frequency, "frequency")
     per_user = number(cpm, "cpm", low=0) * frequency / 1000
     return Cost(treated * per_user, control * per_user, (treated + control) * per_user, frequency)

@@ -24,12 +24,12 @@ Sought = Literal["users", "lift", "power"]
 
 
 class Cost(NamedTuple):
-    """What the impressions cost."""
+    """What the ads cost."""
 
     campaign: float
     placebo: float
     total: float
-    frequency: float
+    frequency: float | None  # None for a cost per user
 
 
 class PowerAt(NamedTuple):
@@ -193,6 +193,8 @@ class Plan(Result):
             Row("cost.total", "Total", cost.total, self.money_unit),
             Row("cost.frequency", "Impressions per user", cost.frequency, Unit.COUNT),
         ]
+        if cost.frequency is None:
+            return Section("Cost", rows[:1])
         note = "With ghost ads or a plain holdout there are no placebo ads to pay for."
         return Section("Cost", rows, notes=[note])
 
