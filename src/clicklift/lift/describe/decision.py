@@ -27,6 +27,8 @@ def _among(result: Figures, one: Subject, *, part: bool) -> str:
     if result.kept_share:
         share = show(result.kept_share, Unit.SHARE)
         limits.append(f"if the spend was only for the {share} of treated users who were kept")
+    if result.settings.cost_per_user and result.audit and result.audit.total("joined_to_unit"):
+        limits.append("charging the cost per user once for each household or other unit")
     if part and money and money.spend and money.shared_by == "users":
         limits.append("if all users cost the same")
     return "".join(f"{limit}, " for limit in limits)
