@@ -152,13 +152,14 @@ def test_events_far_outside_the_test_are_not_read(request, name, stored):
     assert (counts.clicker_converters, counts.cells.covariate.total.sum()) == (1, 1)
 
 
-def test_types_that_only_clickhouse_has(clickhouse):
+@pytest.mark.parametrize("time", ["toDateTime({}, 'UTC')", "toUInt64({}) * 1000", "{} + 0.5"])
+def test_types_that_only_clickhouse_has(clickhouse, time):
     views = """SELECT MD5(toString(number)) AS user_id, toLowCardinality('web') AS os,
         CAST(number % 2 AS Enum8('control' = 0, 'treatment' = 1)) AS arm,
         toString(MD5(toString(number + 1))) AS trace, map('a', number) AS extra,
         toDateTime('2026-03-02 10:00:00', 'Europe/Paris') AS timestamp FROM numbers(100)"""
-    sales = """SELECT MD5(toString(number)) AS user_id, toDecimal64(2.5, 2) AS value,
-        toDateTime('2026-03-02 09:00:00', 'UTC') + number - 10 AS timestamp FROM numbers(30)"""
+    sales = f"""SELECT MD5(toString(number)) AS user_id, toDecimal64(2.5, 2) AS value,
+        {time.format("1772442000 + number - 10")} AS timestamp FROM numbers(30)"""
     logs = {"impressions": views, "conversions": sales}
     cells = cl.read_events(**logs, by="os", database=clickhouse.connection).cells
     assert (cells.users.sum(), cells.primary.amounts["revenue"].total.sum()) == (100, 20 * 2.5)

@@ -43,6 +43,14 @@ def as_equalities(tree: Any) -> None:
             test.replace(exp.paren(exp.or_(*map(test.this.eq, texts.values())).and_(filled)))
 
 
+def with_double_bounds(tree: Any) -> None:
+    """A double and a large whole number share no type there, which `least` needs."""
+    for least in tree.find_all(exp.Least):
+        if (cast := least.this.find(exp.Cast)) and cast.is_type("DOUBLE"):
+            for bound in (one for one in least.expressions if one.is_int):
+                bound.replace(exp.cast(bound, "DOUBLE"))
+
+
 def _relations(select: Any) -> list[Any]:
     first = select.args.get("from_")
     return [one.this for one in (first, *(select.args.get("joins") or ())) if one]

@@ -9,7 +9,7 @@ import sqlglot
 from sqlglot import exp
 
 from clicklift.engines.dialects import SparkDialect
-from clicklift.engines.warehouses.clickhouse import as_equalities, as_standard
+from clicklift.engines.warehouses.clickhouse import as_equalities, as_standard, with_double_bounds
 from clicklift.engines.warehouses.spellings import CLICKHOUSE, DATABRICKS, POSTGRES, Spelling
 from clicklift.errors import InputError
 
@@ -67,6 +67,7 @@ class Translator:
                 node.set("alias", exp.TableAlias(this=exp.to_identifier(f"rows_{node.depth}")))
         if self.spelling is CLICKHOUSE:
             as_equalities(tree)
+            with_double_bounds(tree)
             as_standard(tree, {name: source.columns for name, source in sources.items()})
         if self.spelling is POSTGRES:
             _in_own_collation(tree)
