@@ -310,3 +310,26 @@ def test_a_loss_that_rests_on_the_spend_of_dropped_users_is_undecided():
     assert decision(spend=4 * 12_000).action == "stop"
     assert decision(spend=4000).action == "keep"
     assert decision(cost_per_user=0.16).action == "stop"
+
+
+@pytest.mark.parametrize("cut_by", ["end", "export"])
+def test_a_loss_that_rests_on_days_with_no_conversions_is_undecided(cut_by):
+    """On each of 20 days every user sees an ad, and 50 treated users pay 10 because of it."""
+    days = pd.date_range("2026-03-02", periods=20)
+    users = pd.DataFrame({"user_id": range(1, 4001), "arm": ["control", "treatment"] * 2000})
+    ads = users.merge(pd.DataFrame({"timestamp": days + pd.Timedelta("1h")}), how="cross")
+    buyers = np.r_[np.arange(1, 4001, 4), np.arange(2, 4001, 2)]
+    orders = pd.DataFrame({"user_id": buyers, "value": 10})
+    orders["timestamp"] = days[np.arange(3000) % 20] + pd.Timedelta("2h")
+
+    def decision(spend, counted):
+        end = days[0] + pd.Timedelta(days=counted)
+        cut = {"end": end} if cut_by == "end" else {"conversions": orders[orders.timestamp < end]}
+        logs = {"impressions": ads, "conversions": orders} | cut
+        return cl.analyze(**logs, spend=spend, margin=1).decision
+
+    # The ads bring 10,000 in all, and a quarter of it in the first five days.
+    assert decision(6000, counted=20).action == "keep"
+    doubted = decision(6000, counted=5)
+    assert (doubted.action, "no conversions were counted" in doubted.reason) == ("undecided", True)
+    assert decision(30_000, counted=5).action == "stop"

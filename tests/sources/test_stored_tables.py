@@ -248,3 +248,14 @@ def test_a_clusters_own_storage(save, tmp_path):
         assert cells(spark, f"file://{tmp_path}/break.csv", "arm") == [("test",)]
         with pytest.raises(cl.InputError, match="cannot read"):
             cells(spark, f"file://{tmp_path}/bad.csv.gz", "arm")
+
+
+@pytest.mark.parametrize("column", ["revenue", "pre_revenue"])
+def test_a_nan_in_parquet_is_an_empty_cell(column, tmp_path):
+    """The file's least and greatest values leave it out."""
+    sums = []
+    for empty in (float("nan"), None):
+        rows = {"arm": [0, 1] * 150, "converted": [1, 1, 0] * 100, column: [3.0, 5, empty] * 100}
+        pq.write_table(pa.table(rows), file := tmp_path / f"{empty}.parquet")
+        sums.append(cl.analyze(file).campaign)
+    assert sums[0] == sums[1]

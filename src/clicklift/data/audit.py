@@ -1,5 +1,6 @@
 """What happened to the input on its way to counts."""
 
+import datetime as dt
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -30,6 +31,10 @@ class Span(NamedTuple):
     name: str
     first: str
     last: str
+
+    @property
+    def times(self) -> tuple[dt.datetime, dt.datetime]:
+        return dt.datetime.fromisoformat(self.first), dt.datetime.fromisoformat(self.last)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -32,6 +32,7 @@ Doubt = Literal[
     "unfinished",
     "unplaced",
     "others_spend",
+    "unseen_days",
     "other_segments",
     "one_arm",
 ]

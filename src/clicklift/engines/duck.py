@@ -206,7 +206,8 @@ class Duck(DuckDialect, LocalEngine):
     def scan_parquet(self, paths: Sequence[Path]) -> list[Scan]:
         scans = []
         for schema, alike in self.parquet_schemas(paths).items():
-            options = f"filename = '{_PATH}', hive_partitioning = false"
+            # A file's least and greatest values leave NaN out, and would prove that there is none.
+            options = f"filename = '{_PATH}', hive_partitioning = false, can_have_nan = true"
             scan = self._scan(f"read_parquet({self._list(alike)}, {options})", alike)
             # Spark and Hive write instants as INT96, which DuckDB takes for times with no zone.
             instants = {name for name, stored, *_ in schema if stored == "INT96"}

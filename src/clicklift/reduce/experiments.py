@@ -48,7 +48,8 @@ class _Tests:
             )
             if self.piled:
                 files = engine.literal(f"{glob.escape(folder)}/*/*.parquet")
-                self.table = replace(table, sql=f"read_parquet({files}, hive_partitioning = true)")
+                piles = f"read_parquet({files}, hive_partitioning = true, can_have_nan = true)"
+                self.table = replace(table, sql=piles)
         self.spellings = _spellings(self.table, options)
 
     def rows_of(self, name: str) -> Table:

@@ -33,11 +33,13 @@ TO_SETTLE: dict[Doubt | None, str] = {
     "unplaced": "Analyze again with an end date in place of a window. If ads ran all along, their "
     "log will also do.",
     "others_spend": "Analyze again with the cost per user in place of the spend.",
+    "unseen_days": "Analyze again with ads, spend and conversions that cover the same days.",
 }
 _BUT: dict[Doubt | None, str] = {
     "may_be_a_count": "that takes the figures for money, and they may be a count",
     "late_sales": "the sales that came just after the test may make up for that",
     "others_spend": "it may well have paid if the spend was for the others too",
+    "unseen_days": "part of the spend may be from days for which no conversions were counted",
     "one_converter": "one converter more or less could change that",
     "one_user": "that rests on one customer, or very few, who spent far more than the rest",
     "split": "the groups' sizes are a little off a round split, and lost users could explain it",

@@ -93,10 +93,7 @@ def _unmatched_ids(audit: Audit, counts: Counts) -> Check:
 
 
 def _date_problems(audit: Audit) -> Iterator[tuple[Status, str]]:
-    spans = {
-        span.name: (dt.datetime.fromisoformat(span.first), dt.datetime.fromisoformat(span.last))
-        for span in audit.spans
-    }
+    spans = {span.name: span.times for span in audit.spans}
     opens, closes = spans["windows"]
     for log in (log for log in ("clicks", "conversions") if log in audit.logs):
         if log not in spans:

@@ -101,13 +101,17 @@ class Entries:
         yield Step("people", units)
 
     def _tally(self) -> Iterator[Step]:
+        rules = self.rules
+        # With no window, only this shows the ads whose effect cannot be seen.
+        late = rules.end and not rules.window and self.reading.counts_ads
         keys = {
+            "late": self.engine.small_key(f"t >= {rules.end}") if late else None,
             "log": "log" if self.reading.exposure else None,
             "nobody": self.engine.small_key("nobody"),
             "code": self.engine.small_key("arm"),
             "dropped": "dropped" if self.filtered else None,
             # Only by the days can a stray date be told from the end of the data.
-            "day": self.engine.quotient("t", DAY) if self.rules.open_ended else None,
+            "day": self.engine.quotient("t", DAY) if rules.open_ended else None,
         }
         counted = select(
             f"checked_rows GROUP BY {', '.join(filter(None, keys.values()))}",
@@ -123,6 +127,8 @@ class Entries:
                 ("dropped > 0", Fate.DROPPED),
                 ("nameless", Fate.NO_ID),
                 (f"NOT ({readable})", Fate.UNREADABLE),
+                *[(f"log = {IMPRESSION} AND soonest >= {rules.end}", Fate.AFTER_WINDOW)]
+                * bool(late),
             ]
         )
         tally = select(

@@ -53,7 +53,8 @@ def _checked(rows: Rows, id_type: IdType) -> Iterator[Step]:
         f"{lines.OWN_STANDING} AS standing",
         f"{order_id if numbered else 'order_id'} AS order_id",
     )
-    yield Step(f"checked_{name}", checked, Reuse.STREAMED if numbered else Reuse.NONE)
+    shared = Reuse.KEPT if rows.log.table.engine.remote else Reuse.STREAMED  # a scan may be billed
+    yield Step(f"checked_{name}", checked, shared if numbered else Reuse.NONE)
 
 
 def _merged(rows: Rows, carried: list[str]) -> str:
