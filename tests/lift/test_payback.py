@@ -119,6 +119,7 @@ def test_an_impressions_log_places_its_costs_inside_the_windows():
     for window, north in (None, 650), ("7d", 150):
         found = cl.analyze(**logs, window=window)
         assert [one.money.spend for one in found.segments] == pytest.approx([north, 50])
+        assert found.money.whole_spend == pytest.approx(north + 50)
 
 
 def emails(path):

@@ -108,8 +108,8 @@ def costs_of(comparison: Comparison, settings: Settings) -> Costs | None:
         whole = spend * (in_all / in_all.sum())
     elif settings.cost_per_user is not None:
         whole = settings.cost_per_user * entered
-    else:
-        whole = in_all
+    else:  # the column says what the counted ads cost, and the rest could only be guessed
+        whole, seen = measured, np.ones_like(seen)
     # An arm that the measure misses shares its spend by users.
     within = np.where(measured[cells.arm] > 0, measure, cells.users)
     each = whole[cells.arm] * _over(within, _by_arm(cells, within)[cells.arm])
