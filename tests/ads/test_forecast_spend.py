@@ -39,6 +39,15 @@ def test_last_weeks_spend_carries_on(report):
     assert {check.status for check in found.checks} == {"pass"}
 
 
+@pytest.mark.parametrize("values", [2, [1, 3, 9]])
+def test_a_value_per_click_gives_revenue_and_profit(report, values):
+    """Each of the two running ads gets 1,400 clicks."""
+    total = cl.forecast(report, next_spend=2800, value_per_click=values).total
+    assert total.revenue.median == pytest.approx(5600, rel=0.03)
+    assert total.profit == pytest.approx([one - 2800 for one in total.revenue])
+    assert total.prob_profit == 1
+
+
 def test_a_total_is_shared_and_a_far_plan_is_flagged(report):
     usual, far = (cl.forecast(report, next_spend=spend, days=14) for spend in (4000, 40_000))
     assert usual.ads.column("next_spend").tolist() == [1000, 3000, 0]

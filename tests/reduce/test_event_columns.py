@@ -446,3 +446,37 @@ def test_a_mistyped_column_to_ignore_is_refused():
 def test_an_ignored_column_is_left_alone():
     counts = read(both("status", "paid", "cancelled"), ignore="status")
     assert (counts.treatment_converters, counts.audit.unused_columns) == (25, ("status",))
+
+
+def test_a_later_log_need_not_name_the_test():
+    entries = pd.concat(
+        ENTRIES.assign(experiment=name, user_id=ENTRIES.user_id + end)
+        for name, end in (("spring", ""), ("fall", "x"))
+    )
+    orders = pd.concat([ORDERS.assign(experiment=["spring", ""] * 10), OTHERS])
+    orders = orders.fillna({"experiment": "fall"})
+    assert figures(read(orders, entries, experiment="spring")) == TRUTH
+
+
+def test_a_filter_on_a_column_of_dates():
+    orders = both("shipped", pd.Timestamp("2026-03-02").date(), pd.Timestamp("2026-03-03").date())
+    assert figures(read(orders, where="shipped=2026-03-02")) == TRUTH
+    with pytest.raises(cl.InputError, match="has '2026-02-30'"):
+        read(orders, where="shipped=2026-02-30")
+
+
+def test_a_ramp_is_found_by_a_date_that_is_not_the_logs_time():
+    """The ad does nothing, but the later users convert more and are mostly treated."""
+    groups = [(1, 0, 8000, 400), (1, 1, 2000, 100), (2, 0, 2000, 400), (2, 1, 8000, 1600)]
+    rows = pd.DataFrame(
+        [
+            (f"2026-02-0{day}", arm, n < buyers)
+            for day, arm, size, buyers in groups
+            for n in range(size)
+        ],
+        columns=["assigned_date", "arm", "buys"],
+    ).sample(frac=1, random_state=0)
+    rows = rows.assign(user_id=range(1, len(rows) + 1), timestamp=NOON)
+    orders = bought(rows.user_id[rows.pop("buys")].tolist())
+    result = cl.analyze(impressions=rows, conversions=orders)
+    assert result.campaign.lift.median == pytest.approx(0, abs=0.005)
