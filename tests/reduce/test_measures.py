@@ -197,6 +197,29 @@ def test_a_guessed_column_never_stops_the_reading():
     assert cl.read_users(frame, spend_column="ad_cost", **FUNNEL).cells.spend.sum() == 3e6
 
 
+@pytest.mark.parametrize("scale", [0.001, 1, 150])
+def test_the_unit_of_money_changes_no_decision(scale):
+    frame = customers()[["arm", "purchase", "paid", "ad_cost"]]
+    frame = frame.assign(paid=frame.paid * scale, ad_cost=frame.ad_cost * 12 * scale)
+    flat = frame.assign(ad_cost=6 * scale * (frame.arm == "treatment"))
+    for table, money in (
+        (frame, {"revenue": "paid"}),
+        (flat, {"revenue": "paid"}),
+        (frame.drop(columns="paid"), {"value": 30 * scale}),
+    ):
+        result = cl.analyze(table, converted="purchase", margin=0.3, **money)
+        assert result.decision.action == "stop"
+        assert result.money.spend == pytest.approx(table.ad_cost.sum())
+    total = frame.assign(ad_cost=frame.ad_cost.sum())
+    assert cl.read_users(total, converted="purchase", revenue="paid").cells.spend is None
+
+
+@pytest.mark.parametrize("revenue", [None, "paid"])
+def test_a_cost_that_may_be_a_total_or_a_price_is_asked_about(revenue):
+    with pytest.raises(cl.InputError, match=r"150\.00 a user.*--spend-column.*--ignore"):
+        cl.read_users(customers().assign(ad_cost=150), converted="purchase", revenue=revenue)
+
+
 def test_a_guessed_covariate_that_set_the_split_is_refused():
     frame = made(study.members, 5_000).rename(columns={"x": "purchased_before"})
     with pytest.raises(cl.InputError, match="--strata purchased_before"):

@@ -19,7 +19,9 @@ from clicklift.reduce.users.groups import Groups
 from clicklift.reduce.users.measures import FLAG_OF, Unusable
 from clicklift.reduce.users.query import DAYS, FLAGS
 
-_MOST_COST_EACH = 100  # more than this for a user is likelier a campaign's total, repeated
+_SALES_IN_A_TOTAL = 10  # no user's ads cost as much as this many sales
+_DOUBTFUL_COST = 100  # with no sale to compare with. It has a unit, so it never drops a column
+_MOST_TOTALS = 200  # of campaigns, segments or days
 
 
 def cells_of(groups: Groups, arms: Arms, arm: Ints, users: Ints) -> Cells:
@@ -141,10 +143,34 @@ def _require_own_cost(groups: Groups, part: str, users: Ints, converted: Bools, 
         )
         repeated |= total[converted].sum() == total[~converted].sum() > 0
     else:
-        repeated = part == "spend" and total.sum() > _MOST_COST_EACH * users[total > 0].sum()
+        repeated = part == "spend" and _is_total(groups, users)
     if repeated:
         raise Unusable(
             part,
             "It looks like one total, repeated on many rows. If each row's figure is its own, "
             f"name it with {FLAG_OF[part]}.",
         )
+
+
+def _is_total(groups: Groups, users: Ints) -> bool:
+    """Judge a user's cost against a buyer's revenue, so that the unit of money does not matter."""
+    spend = groups.total("spend")
+    revenue = groups.total("revenue") if "revenue" in groups.amounts else np.zeros(len(users))
+    charged, buyers = users[spend > 0].sum(), users[revenue > 0].sum()
+    sale = revenue[revenue > 0].sum() / buyers if buyers else _DOUBTFUL_COST
+    if spend.sum() <= sale * charged:
+        return False
+    if buyers and spend.sum() > _SALES_IN_A_TOTAL * sale * charged:
+        return True
+    distinct = f"count(DISTINCT nullif({groups.amounts['spend'].value}, 0))"
+    [values] = groups.table.engine.fetch(f"SELECT {distinct} AS n FROM {groups.chosen_rows.sql}")[
+        "n"
+    ]
+    if values <= min(_MOST_TOTALS, charged / 2):
+        raise InputError(
+            f"{groups.table.name}: {quoted(groups.columns['spend'].name)} has few different "
+            f"values, of about {spend.sum() / charged:,.2f} a user. If that is each user's own "
+            "cost, name the column with --spend-column. If it is a total, repeated on many rows, "
+            "--ignore the column and give the total as --spend."
+        )
+    return False
