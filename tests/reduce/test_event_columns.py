@@ -364,6 +364,26 @@ def test_spend_is_told_what_share_of_the_ads_the_windows_hold():
         assert (cells.users_cut_by_window.sum(), cells.impressions) == (cut, None)
 
 
+@pytest.mark.parametrize("unit", [None, "home"])
+@pytest.mark.parametrize("rule", [{"window": "7d", "end": "2026-03-09"}, {"start": "2026-03-01"}])
+def test_a_filter_is_judged_on_all_who_entered_a_ramp(rule, unit):
+    waves = [("control", NOON, 800), ("treatment", NOON, 200)]
+    waves += [("control", LATER, 200), ("treatment", LATER, 800)]
+    homes = pd.DataFrame([wave[:2] for wave in waves for _ in range(wave[2])])
+    homes = homes.set_axis(["arm", "timestamp"], axis=1).assign(home=homes.index + 1)
+    homes["country"] = ["US" if n % 10 < 3 else "FR" for n in homes.index]
+    entries = pd.concat([homes.assign(user_id=member + homes.home.astype(str)) for member in "ab"])
+    if "start" in rule:
+        entries["born"] = entries.timestamp.replace(NOON, "2026-02-01T12:00:00Z")
+        rule = rule | {"birth": "born"}
+    entries = entries if unit else entries.drop(columns="home")
+    counts = read(bought(["a4", "a804"]), entries, where="country=FR", unit=unit, **rule)
+    assert counts.treatment_users == (140 if unit else 280)
+    [check] = [one for one in input_checks(counts.audit, counts) if one.name == "filter_balance"]
+    assert check.status == "pass"
+    assert "30% of the control and 30% of the treated" in check.message
+
+
 @pytest.mark.parametrize(("bots", "found"), [((20, 22), {}), ((2, 40), {"filter_balance": "fail"})])
 def test_a_filter_counts_the_users_that_it_drops_and_must_drop_them_evenly(bots, found):
     entries = ENTRIES.assign(is_bot=[n >= 100 - many for many in bots for n in range(100)])

@@ -56,6 +56,9 @@ def choice_checks(audit: Audit, counts: Counts) -> list[Check]:
     for line in (line for line in audit.lines if line.rule == "joined_to_unit"):
         kept = kept[0] + line.control, kept[1] + line.treatment
     users = kept
+    # The filters came first, so they also saw those whom the rules of time then left out.
+    for line in (line for line in audit.lines if line.rule in ("unfinished", "born_late")):
+        users = users[0] + line.control, users[1] + line.treatment
     # A user counts against the first filter that drops them, so each one saw the later ones' too.
     for line in reversed([x for x in audit.lines if x.rule == "where" and x.unit == "users"]):
         dropped = line.control, line.treatment

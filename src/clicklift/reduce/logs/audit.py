@@ -57,8 +57,10 @@ def _user_lines(results: Results) -> Iterator[AuditLine]:
     users = results.users
     for number, condition in enumerate(results.plan.entry.conditions, 1):
         yield condition.line("users", *_by_arm(users, users["fate"] == Fate.DROPPED + number))
+    # A filter drops a unit's members one by one, so the other rules count members too.
+    members = users | {"n": users["n"] + users["others"]}
     for fate, (rule, description) in _USERS_LEFT_OUT.items():
-        sums = _by_arm(users, users["fate"] == fate)
+        sums = _by_arm(members, users["fate"] == fate)
         sums = (0, 0, sum(sums)) if fate is Fate.UNMATCHED else sums
         yield AuditLine(rule, f"Left out: {description}", "users", *sums)
     for flag, (rule, description) in _USERS_KEPT.items():
