@@ -223,3 +223,27 @@ def test_a_status_that_only_late_converters_have_is_found_by_its_words(postgres)
     rows[-1]["c7"] = "Annulée"
     counts = cl.read_users(postgres.load("late", rows), database=postgres.connection)
     assert (counts.control_converters, counts.treatment_converters) == (5, 4)
+
+
+@pytest.mark.parametrize("city", ["münchen", "ÎLE-de-Ré", "Нижний Новгород"])
+def test_a_filter_ignores_case_in_the_c_locale(postgres, city):
+    import psycopg
+
+    cities = [city, city.lower(), city.upper(), city.title(), city.swapcase(), "munchen", "Köln"]
+    rows = ", ".join(f"({arm}, 0, '{name}')" for arm in (0, 1) for name in cities)
+    source = f"SELECT * FROM (VALUES {rows}) AS people (arm, converted, city)"
+    postgres.owner.execute("DROP DATABASE IF EXISTS plain")
+    postgres.owner.execute("CREATE DATABASE plain TEMPLATE template0 LOCALE 'C' ENCODING 'UTF8'")
+    with psycopg.connect(postgres.url, dbname="plain") as connection:
+        for sign, kept in ("=", 10), ("!=", 4):
+            counts = cl.read_users(source, where=f"city{sign}{city}", database=connection)
+            assert counts.totals.users == kept
+
+
+def test_costs_in_yen_are_told_from_a_total(warehouse):
+    rows = [{"arm": n % 2, "converted": n < 9, "ad_spend": n % 2 * (300.0 + n)} for n in range(60)]
+    options = {"database": warehouse.connection, "dialect": warehouse.dialect}
+    counts = cl.read_users(warehouse.load("yen", rows), **options)
+    assert counts.cells.spend.sum() == sum(row["ad_spend"] for row in rows)
+    with pytest.raises(cl.InputError, match="--spend-column"):
+        cl.read_users(warehouse.load("yen", [row | {"ad_spend": 900.0} for row in rows]), **options)

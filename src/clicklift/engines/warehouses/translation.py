@@ -71,6 +71,7 @@ class Translator:
             as_standard(tree, {name: source.columns for name, source in sources.items()})
         if self.spelling is POSTGRES:
             _in_own_collation(tree)
+            _in_any_locale(tree)
         nodes = list(tree.bfs())
         for node in nodes:
             _named(node, sources, self._mark)
@@ -167,6 +168,16 @@ class Translator:
 def _escaped(text: str) -> str:
     text = text.replace("\\", "\\\\")
     return re.sub(r"[`'\x00-\x1f]|(?<=%)%", lambda found: f"\\x{ord(found[0]):02x}", text)
+
+
+def _in_any_locale(tree: Any) -> None:
+    """PostgreSQL's C locale lowers only A to Z, so the other letters sought are lowered by name."""
+    for test in [one for one in tree.find_all(exp.In) if isinstance(one.this, exp.Lower)]:
+        sought = "".join(x.name for one in test.expressions for x in one.find_all(exp.Literal))
+        for capital in sorted({letter.upper() for letter in sought if not letter.isascii()}):
+            if len(capital) == 1 and not capital.isascii() and capital.lower() != capital:
+                pair = map(exp.Literal.string, (capital, capital.lower()))
+                test.set("this", exp.Anonymous(this="replace", expressions=[test.this, *pair]))
 
 
 def _in_own_collation(tree: Any) -> None:
