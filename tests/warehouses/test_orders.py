@@ -8,6 +8,7 @@ import clicklift as cl
 from clicklift.geo.reading import read_cells
 from tests.reduce.test_event_columns import figures
 from tests.reduce.test_shops import ORDERS
+from tests.warehouses.servers import Recorder
 
 pytestmark = [pytest.mark.warehouse, pytest.mark.usefixtures("unrehearsed")]
 
@@ -45,9 +46,13 @@ def test_twin_items_and_listed_refunds(warehouse):
         for order in ORDERS
         for n, price in enumerate(order.prices)
     ]
-    options = {"database": warehouse.connection, "dialect": warehouse.dialect}
+    day = sorted({order.placed.date() for order in ORDERS})[1]
+    rows += [row for row in rows if row["created_at"].date() == day]  # two exports overlap
+    recorder = Recorder(warehouse.connection)
+    options = {"database": recorder, "dialect": warehouse.dialect}
     cells = read_cells(warehouse.load("tills", rows), options | {"outcome": "gross_sales"})
     assert np.nansum(cells.outcomes) == sum(order.total - 3.5 for order in ORDERS)
+    assert not any("RANGE BETWEEN" in sql for sql in recorder.asked)  # which Redshift lacks
 
 
 @pytest.mark.parametrize("unit", [None, "home"])

@@ -28,10 +28,8 @@ def _with_twins(row: str, copy: str) -> Iterator[Step]:
         f"  SELECT *, {copy}, count(*) OVER (PARTITION BY {row}) AS alike,\n"
         "    dense_rank() OVER (ORDER BY t, order_id) AS turn\n  FROM order_rows",
     )
-    runs = ", ".join(
-        f"min(alike) OVER (ORDER BY turn RANGE BETWEEN {two})"
-        for two in ("1 PRECEDING AND CURRENT ROW", "CURRENT ROW AND 1 FOLLOWING")
-    )
+    # Each order is paired with the one before and the one after. Redshift has no RANGE frame.
+    runs = ", ".join(f"min(alike) OVER (PARTITION BY turn {sign} turn % 2)" for sign in "-+")
     yield Step("order_lines", f"  SELECT *, greatest({runs}) AS exports\n  FROM alike_lines")
 
 
