@@ -163,8 +163,9 @@ def _spellings(table: Table, column: Column, texts: Sequence[str]) -> dict[Spell
 
 def _untyped(table: Table, column: Column) -> InputError:
     """Most warehouses stop at a text that is no date, or take it in the session's zone."""
+    kind = "text" if column.kind is Kind.TEXT else "no timestamp"
     return InputError(
-        f"{table.name}: {quoted(column.name)} is text. On a warehouse, a time must be one column "
+        f"{table.name}: {quoted(column.name)} is {kind}. On a warehouse, a time must be one column "
         "of timestamps, dates or epoch numbers. Give a SELECT that converts it, and keeps its "
         "zone if it has one. On PostgreSQL that is SELECT *, CAST(... AS TIMESTAMPTZ) AS timestamp "
         "FROM ..., or AS TIMESTAMP for texts with no zone."
