@@ -218,3 +218,10 @@ def test_a_page_says_once_what_was_read():
 def test_a_mistyped_prior_suggests_the_name():
     with pytest.raises(cl.InputError, match="Did you mean 'jeffreys'"):
         cl.ctr("4/5", prior="jefreys")
+
+
+def test_a_loss_has_one_unit_and_a_long_name_leaves_room_for_the_answer():
+    names = ["long " * 200 + "name", "short"]
+    result = cl.ctr({"ad": names, "clicks": [140, 100], "impressions": [10_000, 10_000]})
+    assert len(result.verdict) < 400
+    assert str(result).count("per 100,000") == 2

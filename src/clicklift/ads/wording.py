@@ -9,10 +9,16 @@ from clicklift.ads.result import Items, Prior, PriorSource
 from clicklift.data.checks import Check
 from clicklift.parse.headers import counted
 from clicklift.render.document import Section
+from clicklift.render.text import LONGEST_NAME, shorten
 from clicklift.render.units import digits
 
 MOST_INTERVALS = 20
 _MOST_NAMED = 2
+
+
+def named(name: object) -> str:
+    """Quote a name inside a sentence, which a long one must not drown."""
+    return f"“{shorten(str(name), LONGEST_NAME)}”"
 
 
 def _prior_words(prior: Prior | None, source: PriorSource) -> str:
@@ -60,5 +66,5 @@ def fading_sentence(ads: Items[Any], best: str | None) -> str:
         return (
             f" {len(fading):,} ads are fading{', the best among them' if best in fading else ''}."
         )
-    names = " and ".join(f"“{name}”" for name in fading)
+    names = " and ".join(map(named, fading))
     return f" {names} {'is' if len(fading) == 1 else 'are'} fading." if fading else ""

@@ -16,7 +16,7 @@ from clicklift.ads.cpa.verdict import (
     target_words,
     verdict,
 )
-from clicklift.ads.wording import MOST_INTERVALS, facts, marked, what_was_read
+from clicklift.ads.wording import MOST_INTERVALS, facts, marked, named, what_was_read
 from clicklift.data.arrays import Ints
 from clicklift.data.estimates import Estimate
 from clicklift.parse.headers import counted
@@ -104,7 +104,7 @@ def _chart(result: CostFindings, money: Unit, order: Ints) -> IntervalChart:
     return IntervalChart(
         name="costs",
         title=f"{_LABELS[key]} of {which}, with {percent(result.level)} intervals",
-        description=f"“{ads[0].name}” is first, at {performance(result, ads[0], money)}.",
+        description=f"{named(ads[0].name)} is first, at {performance(result, ads[0], money)}.",
         axis=Axis(_LABELS[key], unit, log=not result.target_roas),
         intervals=[
             Interval(
@@ -171,7 +171,11 @@ def _facts(result: CostFindings, money: Unit) -> list[str]:
         *facts(period, result.ads),
         f"{show(totals.spend, money)} spent",
         counted(totals.conversions, outcome(result))
-        + (f" (“{result.counted}”)" if result.counted.lower() not in ("", "conversions") else ""),
+        + (
+            f" ({named(result.counted)})"
+            if result.counted.lower() not in ("", "conversions")
+            else ""
+        ),
         f"Target {target_words(result, money)}" if result.actions else "",
     ]
     return list(filter(None, found))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from clicklift.ads.cpa.findings import AdCost, CostFindings, Group
-from clicklift.ads.wording import fading_sentence
+from clicklift.ads.wording import fading_sentence, named
 from clicklift.parse.headers import counted
 from clicklift.render.units import Unit, show
 
@@ -79,7 +79,7 @@ def _standing(result: CostFindings, money: Unit) -> str:
     text = f"{whose} at {performance(result, result.now, money)}."
     if result.best:
         best = performance(result, result.ads[result.best], money)
-        return f"{text} “{result.best}” is the cheapest, at {best}."
+        return f"{text} {named(result.best)} is the cheapest, at {best}."
     return text + (" The data cannot say which is cheapest." if result.now.ads > 1 else "")
 
 
@@ -88,5 +88,7 @@ def verdict(result: CostFindings, money: Unit) -> str:
     text += fading_sentence(result.ads, result.best)
     if result.incrementality:
         return text
-    claims = f"results (“{result.counted}”)" if result.ads.has("result_kind") else "conversions"
+    claims = (
+        f"results ({named(result.counted)})" if result.ads.has("result_kind") else "conversions"
+    )
     return f"{text} These {claims} are attributed by the platform: the ads may have caused fewer."

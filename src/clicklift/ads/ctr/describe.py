@@ -8,7 +8,15 @@ from clicklift.ads.cautions import cautions
 from clicklift.ads.ctr.findings import Ad, RateFindings, by_proof, contenders, listed
 from clicklift.ads.ctr.verdict import evidence, verdict
 from clicklift.ads.result import Density, Items
-from clicklift.ads.wording import MOST_INTERVALS, facts, marked, method, prior_note, prior_setting
+from clicklift.ads.wording import (
+    MOST_INTERVALS,
+    facts,
+    marked,
+    method,
+    named,
+    prior_note,
+    prior_setting,
+)
 from clicklift.data.arrays import Ints
 from clicklift.parse.headers import counted
 from clicklift.render.charts import Axis, Curve, CurveChart, Guide, Interval, IntervalChart
@@ -67,7 +75,7 @@ def _table(result: RateFindings, order: Ints, money: Unit) -> Table:
         column("raw_rate", "Raw rate", Unit.RATE),
         column("rate", "Click rate", Unit.RATE),
         column("prob_best", "Chance best", Unit.PROBABILITY, shown=several),
-        column("expected_loss", "Expected loss", Unit.RATE, shown=several),
+        column("expected_loss", "Expected loss", Unit.EFFECT, shown=several),
     ]
     if result.baseline:
         columns.append(column("prob_beats_baseline", "Beats baseline", Unit.PROBABILITY))
@@ -102,8 +110,8 @@ def _ranking_chart(result: RateFindings, order: Ints) -> IntervalChart:
         title=f"{title}, with {percent(result.level)} intervals",
         description=(
             f"{title}, beside the raw rate. "
-            f"“{ads[0].name}” is first, at {show(ads[0].rate, Unit.RATE)}. The less an ad has been "
-            "shown, the less its raw rate counts."
+            f"{named(ads[0].name)} is first, at {show(ads[0].rate, Unit.RATE)}. The less an "
+            "ad has been shown, the less its raw rate counts."
         ),
         axis=Axis("Click rate", Unit.RATE),
         intervals=[
@@ -120,7 +128,7 @@ def _posterior_chart(result: RateFindings, prior: Density) -> CurveChart:
     curves = [Curve(name, *density.points()) for name, density in result.densities.items()]
     leader, lone = result.ads[curves[0].label], len(result.ads) == 1
     before = "A new ad" if result.prior_source == "pooled" else "Before the data"
-    whose = "the rate" if lone else f"“{leader.name}”"
+    whose = "the rate" if lone else named(leader.name)
     if lone:
         curves = [curves[0]._replace(label="After the data")]
     return CurveChart(
@@ -166,7 +174,7 @@ def _leading_rows(result: RateFindings, position: int) -> list[Row]:
             f"{key}.expected_loss",
             "Expected loss if you pick it",
             ad.expected_loss,
-            Unit.RATE,
+            Unit.EFFECT,
             "in click rate, on average, against the true best",
         ),
     ]
@@ -193,7 +201,7 @@ def describe(result: RateFindings, money: Unit) -> Document:
         if len(result.ads) > MOST_INTERVALS:
             notes.append("The list starts with the best proven ads and those with the most clicks.")
         if result.baseline:
-            notes.append(f"The baseline is “{result.baseline}”.")
+            notes.append(f"The baseline is {named(result.baseline)}.")
         sections = [
             Section(
                 "Ads",

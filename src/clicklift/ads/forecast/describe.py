@@ -10,6 +10,7 @@ from clicklift.ads.wording import (
     MOST_INTERVALS,
     facts,
     method,
+    named,
     prior_note,
     prior_setting,
     what_was_read,
@@ -176,7 +177,7 @@ def _ads_chart(result: ForecastFindings, money: Unit, key: str, order: Ints) -> 
         title=f"Forecast {key} of each ad",
         description=(
             f"{which} {key}, with {percent(result.level)} intervals. The highest is "
-            f"“{ads[0].name}”, at {show(getattr(ads[0], key), _unit(key, money))}."
+            f"{named(ads[0].name)}, at {show(getattr(ads[0], key), _unit(key, money))}."
         ),
         axis=Axis(key.capitalize(), _unit(key, money)),
         intervals=[Interval(ad.name, getattr(ad, key)) for ad in ads],
