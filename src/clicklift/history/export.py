@@ -96,7 +96,9 @@ def _pymc_marketing(lifts: Sequence[_Lift], period: int | None, notes: list[str]
     else:
         notes.append("With no start and end, each test is taken to last one period of the model.")
     if not (rows := _gains_only(lifts, notes)):
-        raise InputError(f"There is nothing to export. {' '.join(notes[1:])}")
+        raise InputError(
+            f"There is nothing to export. {' '.join(x for x in notes if 'Left out' in x)}"
+        )
     return {
         "channel": [row.channel for row in rows],
         "x": [0.0] * len(rows),
@@ -190,13 +192,21 @@ def write_export(
     model = choice(model, "export", get_args(Model))
     table_ending(path)
     tests = [test for test in review.tests if not test.predicted]
+    notes: list[str] = []
+    if unplaced := [test.name for test in tests if test.spend_unplaced]:
+        notes.append(
+            "Left out, since part of their spend went on ads whose effect was not counted: "
+            f"{some_of(unplaced, most=len(unplaced))}. Analyze them with --impressions, or with no "
+            "--window."
+        )
+        if not (tests := [test for test in tests if not test.spend_unplaced]):
+            raise InputError(f"There is nothing to export. {notes[0]}")
     if outcome is None:
         outcome = (
             "revenue" if all(test.raw_incremental_revenue for test in tests) else "conversions"
         )
     outcome = choice(outcome, "outcome", get_args(Outcome))
     lifts = _lifts(tests, outcome, review.level)
-    notes: list[str] = []
     if model == "pymc-marketing":
         period = None if period_days is None else whole(period_days, "period_days", low=1)
         columns = _pymc_marketing(lifts, period, notes)

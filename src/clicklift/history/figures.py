@@ -33,6 +33,7 @@ class ReviewedTest(NamedTuple):
     start: str | None = None
     end: str | None = None
     channel: str | None = None
+    spend_unplaced: bool = False  # as in its own result, whose return has no upper end
 
     @property
     def lucky(self) -> bool:
@@ -70,6 +71,7 @@ class Spending:
     valued_spend: float
     incremental_revenue: Estimate | None
     roas: Estimate | None
+    spend_unplaced: bool = False  # in some test, so the return may be higher and the cost lower
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -86,6 +88,8 @@ class Findings:
     money: Spending | None
     clicks: Claims | None  # the platform's, if there are no others
     platform: Claims | None  # only where both are given
+    incremental_revenue: Estimate | None = None  # over the tests that have one, with spend or not
+    revenue_tests: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)

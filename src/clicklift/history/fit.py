@@ -66,13 +66,18 @@ def _spending(tests: Evidence, probabilities: Floats) -> figures.Spending | None
     if not (paid | valued).any():
         return None
     cost = revenue = roas = None
+    unplaced = column(tests.entries, "spend_unplaced") > 0
     total, valued_spend = float(spend[paid].sum()), float(spend[valued].sum())
     if paid.any():
         median, fewest, most = tests.total(tests.converters, paid, probabilities).tolist()
         cost = Estimate(*(total / x if x > 0 else math.inf for x in (median, most, fewest)))
+        if unplaced[paid].any():
+            cost = cost._replace(low=0.0)
     if valued.any():
         found = tests.total(tests.revenue, valued, probabilities)
         revenue, roas = estimate(found), estimate(found / valued_spend) if valued_spend else None
+        if roas and unplaced[valued].any():
+            roas = roas._replace(high=math.inf)
     return figures.Spending(
         tests=int(paid.sum()),
         spend=total,
@@ -81,6 +86,7 @@ def _spending(tests: Evidence, probabilities: Floats) -> figures.Spending | None
         valued_spend=valued_spend,
         incremental_revenue=revenue,
         roas=roas,
+        spend_unplaced=bool(unplaced[paid | valued].any()),
     )
 
 
@@ -104,6 +110,8 @@ class Fit(NamedTuple):
         claimed = [self.claims[key].summary if key in self.claims else None for key in claimants]
         clicks, platform, *_ = *claimed, None, None
         total = tests.total(tests.converters, tests.has_counts, wanted)
+        valued = ~np.isnan(tests.revenue.estimate)
+        revenue = tests.total(tests.revenue, valued, wanted)
         return figures.Findings(
             test_count=len(tests.entries),
             typical_lift=estimate(np.expm1(lifts.pool.typical(wanted))),
@@ -115,4 +123,6 @@ class Fit(NamedTuple):
             money=_spending(tests, wanted),
             clicks=clicks,
             platform=platform,
+            incremental_revenue=estimate(revenue) if valued.any() else None,
+            revenue_tests=int(valued.sum()),
         )

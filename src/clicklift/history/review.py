@@ -16,6 +16,7 @@ from clicklift.history.figures import Group, LeftOut
 from clicklift.history.fit import Fit
 from clicklift.history.reading.dispatch import read_entries
 from clicklift.history.reading.entry import Entry
+from clicklift.history.repeats import possible_repeats
 from clicklift.history.result import Review
 from clicklift.history.rows import Groups, rows_for
 from clicklift.parse.headers import quoted, some_of
@@ -79,7 +80,9 @@ def review(
     mixed = [] if same_currency(*currencies) else sorted(currencies)
     if mixed:
         entries = [one.without_money() for one in entries]
-    whole = Fit.of(_enough_tests(entries, left_out), interval_probabilities(level))
+    evidence = _enough_tests(entries, left_out)
+    repeats = possible_repeats(evidence.entries)
+    whole = Fit.of(evidence, interval_probabilities(level))
     groups = _by_group(whole, by) if by else {}
     tests = tuple(rows_for(entries, whole, groups))
     result = Review(
@@ -87,7 +90,7 @@ def review(
         title=title,
         currency=currency or (None if mixed else max(sorted(named), key=str.isalpha, default=None)),
         verdict="",
-        checks=tuple(checks_of(whole.tests, tests, left_out, mixed)),
+        checks=tuple(checks_of(whole.tests, tests, left_out, mixed, repeats)),
         level=level,
         by=by,
         groups=_compared(whole, groups) if by else None,

@@ -77,6 +77,7 @@ def _tested(whole: Fit, groups: Groups) -> Iterator[ReviewedTest]:
             counts=one.counts,
             shares_control_with=next((x for x in sharing[control] if x != one.name), None),
             counts_as=counted,
+            spend_unplaced=one.spend_unplaced,
             **_as_given(one),
         )
 

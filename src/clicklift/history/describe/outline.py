@@ -6,8 +6,9 @@ from clicklift.data.checks import Check
 from clicklift.history.describe import claims, groups, tests
 from clicklift.history.describe.words import columns_of, rows_of
 from clicklift.history.figures import Figures, Spending
+from clicklift.parse.headers import counted, some_of
 from clicklift.render.document import Document, Section, Table
-from clicklift.render.units import Unit, money_in, percent, show, word
+from clicklift.render.units import Unit, money_in, percent, word
 
 _LIKELY = 0.9
 _HEADLINE = (
@@ -16,6 +17,7 @@ _HEADLINE = (
     "incremental_converters",
     "money.roas",
     "money.cost_per_incremental_converter",
+    "incremental_revenue",
     "clicks.factor",
 )
 
@@ -27,6 +29,7 @@ _CAUTIONS = {
     "currencies": "The tests are in different currencies, so spend and return are not shown.",
     "failed_tests": "Some tests were flawed, and are in none of these figures.",
     "metrics": "The tests count different things, so their total mixes them.",
+    "repeated_tests": "Some results may be of one test, which would then count twice.",
 }
 
 
@@ -55,39 +58,59 @@ def _overall(review: Figures) -> Section:
         "lift more than the typical one. The spread is how far their true lifts usually lie from "
         "it, once each test's noise is taken out."
     ]
+    if review.revenue_tests > (review.money.valued_tests if review.money else 0):
+        label = "Extra revenue"
+        if review.revenue_tests < review.test_count:
+            label += f" of {counted(review.revenue_tests, 'test')}"
+        rows += rows_of(review, ("incremental_revenue", label, money_in(review.currency)))
     if review.prob_large_lift_less > _LIKELY:
         notes.append("Larger campaigns lift less, so expect more of a small one than of a large.")
     return Section("What the tests show together", rows, notes=notes)
 
 
-def _payback(money: Spending) -> str:
+def _payback(money: Spending, tests: int) -> str:
     if money.roas is None:
         return ""
+    who = "the campaigns" + (" with a known return" if money.valued_tests < tests else "")
     if money.roas.low > 1:
-        return "Together, the campaigns brought in more revenue than they cost."
+        return f"Together, {who} brought in more revenue than they cost."
     if money.roas.high < 1:
-        return "Together, the campaigns did not pay for themselves."
-    return "The tests cannot tell whether the campaigns together paid for themselves."
+        return f"Together, {who} did not pay for themselves."
+    return f"The tests cannot tell whether {who} together paid for themselves."
 
 
 def _money(review: Figures, money: Spending) -> Section:
-    unit = money_in(review.currency)
-    rows = rows_of(
-        review,
-        ("money.spend" if money.tests else "money.valued_spend", "Spend", unit),
-        ("money.cost_per_incremental_converter", "Cost per extra converter", unit),
-        ("money.incremental_revenue", "Extra revenue", unit),
+    """Each figure stands under the spend of the tests that it covers."""
+    unit, wanted, notes = money_in(review.currency), [], []
+    apart = (money.tests, money.spend) != (money.valued_tests, money.valued_spend)
+
+    def of(count: int) -> str:
+        return f" of {counted(count, 'test')}" if count < review.test_count else ""
+
+    if money.tests:
+        wanted += [
+            ("money.spend", f"Spend{of(money.tests)}", unit),
+            ("money.cost_per_incremental_converter", "Cost per extra converter", unit),
+        ]
+    if money.valued_tests and apart:
+        wanted.append(("money.valued_spend", "Spend behind the revenue", unit))
+    wanted += [
+        ("money.incremental_revenue", f"Extra revenue{of(money.valued_tests)}", unit),
         ("money.roas", "Return on spend", Unit.RATIO),
-    )
-    notes = []
-    if 0 < money.tests < review.test_count:
-        notes.append(f"Spend and cost cover the {money.tests:,} tests with spend and converters.")
-    if money.roas and (money.valued_tests != money.tests or money.valued_spend != money.spend):
+    ]
+    if of(money.tests) or (money.valued_tests and apart):
         notes.append(
-            f"Revenue and return cover the {money.valued_tests:,} tests whose value is known, "
-            f"which spent {show(money.valued_spend, unit)}."
+            "The cost covers the tests with spend and converters, and the return those with spend "
+            "and revenue."
         )
-    return Section("Money", rows, notes=notes, lead=_payback(money))
+    if money.spend_unplaced:
+        unplaced = some_of([test.name for test in review.tests if test.spend_unplaced])
+        notes.append(
+            f"The return may be higher and the cost lower. In {unplaced}, any ads shown after a "
+            "user's time to convert are charged and their effect is not counted."
+        )
+    lead = _payback(money, review.test_count)
+    return Section("Money", rows_of(review, *wanted), notes=notes, lead=lead)
 
 
 def _sections(review: Figures) -> Iterator[Section]:

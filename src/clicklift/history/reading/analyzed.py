@@ -11,7 +11,7 @@ from clicklift.data.estimates import Estimate
 from clicklift.data.history import PastCounts
 from clicklift.errors import InputError
 from clicklift.geo.results import GeoAnalysis
-from clicklift.history.reading.entry import UNKNOWN, Entry, Own
+from clicklift.history.reading.entry import UNKNOWN, Entry, Own, has_odd_sizes
 from clicklift.lift.analyze import analyze
 from clicklift.lift.result import Analysis
 from clicklift.loading import load
@@ -27,31 +27,48 @@ def _failure(failed: Sequence[Check]) -> str | None:
     return f"failed {', '.join(map(check_title, failed))}" if failed else None
 
 
+def _metric(result: Analysis) -> str | None:
+    """With one kind of event, only the audit names it."""
+    if len(metrics := result.metrics or ()) < 2:
+        for line in result.audit.lines if result.audit else ():
+            if event := line.description.partition("left out by --event ")[2]:
+                return event
+    return metrics[0].name if metrics else None
+
+
 def _from_analysis(name: str, place: str, result: Analysis) -> Entry:
     campaign, money, settings = result.campaign, result.money, result.settings
     evidence = result.evidence
     stands_for = result.compared.stands_for if result.compared else 1
     claimed = None if result.counts.clickers is None else evidence.clicker_converters
+    counts, daily = PastCounts.of(result.counts), result.daily or ()
+    sizes = counts[1::2] if has_odd_sizes(counts) else None
+    revenue = result.revenue.incremental if result.revenue else None
     return Entry(
         name,
         place,
-        counts=PastCounts.of(result.counts),
+        counts=counts,
         own=Own(
             campaign.lift,
             settings.level,
             settings.sequential,
             campaign.incremental_converters,
-            money.incremental_revenue if money else None,
+            money.incremental_revenue if money else revenue,
         ),
         compared=(*(getattr(evidence, key) for key in PastCounts._fields), stands_for),
         treatment_converters=evidence.treatment_converters * stands_for,
         clicker_converters=UNKNOWN if claimed is None else claimed * stands_for,
         spend=UNKNOWN if money is None or money.spend is None else money.spend,
+        spend_unplaced=bool(money and money.spend_unplaced),
         value=settings.value or UNKNOWN,
         currency=result.currency,
-        start=result.daily[0].day if result.daily else None,
-        end=result.daily[-1].day if result.daily else None,
+        start=daily[0].day if daily else None,
+        end=daily[-1].day if daily else None,
+        metric=_metric(result),
         failure=_failure(result.failures),
+        arms=tuple(PastCounts.of(arm.counts) for arm in result.arms or ()),
+        mark=(daily[0].day, daily[0].users) if daily else sizes,
+        daily=daily,
     )
 
 
@@ -79,6 +96,9 @@ def _from_regions(name: str, place: str, result: GeoAnalysis) -> Entry:
         start=start,
         end=end,
         randomized=result.basis == "randomized",
+        metric=result.data.outcome,
+        mark=(result.start, *sorted(result.treated)),
+        first_outcome=next((x.actual for x in result.series if x.cumulative), UNKNOWN),
     )
 
 
@@ -86,7 +106,8 @@ def _sound(test: Entry) -> Entry:
     """A damaged interval would weigh without limit."""
     if own := test.own:
         median, low, high = own.lift
-        if low > median or median > high or not 0 < own.level < 1 or test.spend < 0:
+        odd_days = any(not 0 <= day.converters <= day.users or not day.users for day in test.daily)
+        if low > median or median > high or not 0 < own.level < 1 or test.spend < 0 or odd_days:
             raise InputError(
                 f"{test.place} is damaged: its figures do not fit together. Save it again."
             )

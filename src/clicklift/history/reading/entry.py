@@ -5,9 +5,16 @@ from typing import NamedTuple, Self
 
 from clicklift.data.estimates import Estimate
 from clicklift.data.history import PastCounts
+from clicklift.lift.parts.effect import Day
 
 MAX_TESTS = 20_000
 UNKNOWN = math.nan
+
+
+def has_odd_sizes(counts: PastCounts) -> bool:
+    """Whether another test is unlikely to have arms of these sizes, by plan or by chance."""
+    n0, n1 = counts[1::2]
+    return bool(n0 % 10 and n1 % 10 and abs(n0 - n1) > 1 and n0 + n1 > 1_000)
 
 
 class Own(NamedTuple):
@@ -33,6 +40,7 @@ class Entry(NamedTuple):
     clicker_converters: float = UNKNOWN
     attributed: float = UNKNOWN
     spend: float = UNKNOWN
+    spend_unplaced: bool = False  # some unknown part of it had effects that were not measured
     value: float = UNKNOWN
     currency: str | None = None
     signs: tuple[str, ...] = ()  # of currencies, written on the figures
@@ -44,6 +52,11 @@ class Entry(NamedTuple):
     metric: str | None = None
     randomized: bool = True
     failure: str | None = None
+    # What shows that two results hold one test.
+    arms: tuple[PastCounts, ...] = ()
+    mark: tuple[object, ...] | None = None  # the same at every look, and in few other tests
+    daily: tuple[Day, ...] = ()
+    first_outcome: float | None = None  # of the treated regions
 
     @property
     def tested(self) -> bool:

@@ -37,4 +37,6 @@ def read_experiments(source: Any, by: str | None, reading: Mapping[str, Any]) ->
         if isinstance(counts, InputError):
             yield Entry(name, place, failure=str(counts).rstrip("."))
         else:
-            yield from_result(name, place, analyze(counts))._replace(group=_group(name, counts, by))
+            test = from_result(name, place, analyze(counts))
+            # The experiment column has said that they are different tests.
+            yield test._replace(group=_group(name, counts, by), mark=None)
