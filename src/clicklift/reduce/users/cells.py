@@ -163,9 +163,7 @@ def _is_total(groups: Groups, users: Ints) -> bool:
     if buyers and spend.sum() > _SALES_IN_A_TOTAL * sale * charged:
         return True
     distinct = f"count(DISTINCT nullif({groups.amounts['spend'].value}, 0))"
-    [values] = groups.table.engine.fetch(f"SELECT {distinct} AS n FROM {groups.chosen_rows.sql}")[
-        "n"
-    ]
+    [(values,)] = groups.table.engine.rows(f"SELECT {distinct} AS n FROM {groups.chosen_rows.sql}")
     if values <= min(_MOST_TOTALS, charged / 2):
         raise InputError(
             f"{groups.table.name}: {quoted(groups.columns['spend'].name)} has few different "
