@@ -141,15 +141,17 @@ def against_duckdb(folder: Path, size: int) -> Iterator[Comparison]:
 def with_options(folder: Path, size: int) -> Iterator[Comparison]:
     logs, work = written(folder, size), f"analyze, {size / 1e6:g}M impressions, UUIDs"
     rich = variant(logs, "rich", impressions="'list ' || hash(user_id) % 20 AS audience")
-    plain, windowed, by, by_polars = race(
+    plain, windowed, charged, by, by_polars = race(
         analyze(logs),
         analyze(logs, "parquet", "--window", "7d"),
+        analyze(logs, "parquet", "--window", "7d", "--spend", "40000"),
         analyze(rich, "parquet", "--by", "audience", "--spend", "40000"),
         peer(logs, POLARS),
     )
     yield Comparison(work, plain, "Polars streaming", by_polars, 2.0)
     yield Comparison(work, plain, "pandas", race(peer(logs, PANDAS), repeats=1)[0], 5.0)
     yield Comparison(f"{work}, --window 7d", windowed, "with no window", plain, 1 / 1.5)
+    yield Comparison(f"{work}, --window and --spend", charged, "without them", plain, 1 / 1.5)
     yield Comparison(f"{work}, --by and --spend", by, "without them", plain, 1 / 1.5)
 
     # Each step of the funnel has twice the events of the next.

@@ -50,9 +50,10 @@ def _spend(typed: tuple[str, ...]) -> float | dict[str, float] | None:
     return {arm: parse_number(amount, f"The spend of '{arm}'") for arm, amount in by_arm.items()}
 
 
-def _import_statistics_meanwhile() -> None:
+def _import_statistics_meanwhile(reader: str) -> None:
     """SciPy and our statistics take a sixth of a second to import, so do that as DuckDB reads."""
-    for name in "numpy.ma", "clicklift.engines.duck":  # first, so that no import is shared
+    # These come first, so that no import is shared, and none holds up the first query.
+    for name in "numpy.ma", "clicklift.engines.duck", f"clicklift.reduce.{reader}":
         import_module(name)
     Thread(target=import_module, args=["clicklift.lift.findings"]).start()
 
@@ -101,7 +102,7 @@ def analyze(
     output.check([*input_files(tables, options), *filter(None, [options.get("history")])])
     data = _data(tables, example, options)
     if (tables or "conversions" in options) and not {"engine", "master", "database"} & {*options}:
-        _import_statistics_meanwhile()
+        _import_statistics_meanwhile("users.read" if tables else "logs.read")
     result = library.analyze(data, spend=_spend(spend), **options)
     if show_sql and result.audit:
         show_query(result.audit)
