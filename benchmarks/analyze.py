@@ -74,7 +74,7 @@ def against_nutpie() -> Comparison:
         Timing(seconds),
         "PyMC with nutpie, compiled",
         Timing(peer_seconds),
-        target=100,
+        target=500,
         ratio=peer_seconds * peer_error / (seconds * error),
     )
 

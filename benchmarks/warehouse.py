@@ -52,4 +52,4 @@ def run(folder: Path) -> Iterator[Comparison]:
         )
         require_same_counts(ours, plain)
         mine, theirs = race(ours, plain)
-        yield Comparison("3M impressions in PostgreSQL, UUIDs", mine, "A plain query", theirs, 0.9)
+        yield Comparison("3M impressions in PostgreSQL, UUIDs", mine, "plain query", theirs, 0.9)
