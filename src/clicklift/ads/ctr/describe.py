@@ -75,7 +75,7 @@ def _table(result: RateFindings, order: Ints, money: Unit) -> Table:
         column("raw_rate", "Raw rate", Unit.RATE),
         column("rate", "Click rate", Unit.RATE),
         column("prob_best", "Chance best", Unit.PROBABILITY, shown=several),
-        column("expected_loss", "Expected loss", Unit.EFFECT, shown=several),
+        column("expected_loss", "Expected loss", Unit.RATE, shown=several),
     ]
     if result.baseline:
         columns.append(column("prob_beats_baseline", "Beats baseline", Unit.PROBABILITY))
@@ -174,7 +174,7 @@ def _leading_rows(result: RateFindings, position: int) -> list[Row]:
             f"{key}.expected_loss",
             "Expected loss if you pick it",
             ad.expected_loss,
-            Unit.EFFECT,
+            Unit.RATE,
             "in click rate, on average, against the true best",
         ),
     ]
