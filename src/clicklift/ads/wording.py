@@ -9,7 +9,7 @@ from clicklift.ads.result import Items, Prior, PriorSource
 from clicklift.data.checks import Check
 from clicklift.parse.headers import counted
 from clicklift.render.document import Section
-from clicklift.render.text import LONGEST_NAME, shorten
+from clicklift.render.text import mention
 from clicklift.render.units import digits
 
 MOST_INTERVALS = 20
@@ -17,8 +17,7 @@ _MOST_NAMED = 2
 
 
 def named(name: object) -> str:
-    """Quote a name inside a sentence, which a long one must not drown."""
-    return f"“{shorten(str(name), LONGEST_NAME)}”"
+    return mention(name, "“”")
 
 
 def _prior_words(prior: Prior | None, source: PriorSource) -> str:

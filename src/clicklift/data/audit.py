@@ -8,6 +8,7 @@ from clicklift.data.checks import Check
 from clicklift.data.plain import UNSAVED
 
 Unit = Literal["users", "events"]
+RULES_OF_TIME = "unfinished", "born_late"  # they leave users out after the filters have run
 
 
 class AuditLine(NamedTuple):

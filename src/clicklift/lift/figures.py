@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from clicklift.data.audit import Audit
+from clicklift.data.audit import RULES_OF_TIME, Audit
 from clicklift.data.checks import Check
 from clicklift.data.decision import Decision
 from clicklift.data.estimates import Estimate
@@ -27,7 +27,7 @@ from clicklift.lift.parts.money import Money, NextTest
 from clicklift.lift.settings import Settings
 
 _ABOUT_THE_MODEL = "assumption", "sampler"
-_ALSO_KEPT = "joined_to_unit", "unfinished", "born_late"
+_ALSO_KEPT = "joined_to_unit", *RULES_OF_TIME
 _FEW = 0.05
 
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from clicklift.data.audit import Audit
+from clicklift.data.audit import RULES_OF_TIME, Audit
 from clicklift.data.checks import Check, Status
 from clicklift.data.counts import Counts
 
@@ -57,7 +57,7 @@ def choice_checks(audit: Audit, counts: Counts) -> list[Check]:
         kept = kept[0] + line.control, kept[1] + line.treatment
     users = kept
     # The filters came first, so they also saw those whom the rules of time then left out.
-    for line in (line for line in audit.lines if line.rule in ("unfinished", "born_late")):
+    for line in (line for line in audit.lines if line.rule in RULES_OF_TIME):
         users = users[0] + line.control, users[1] + line.treatment
     # A user counts against the first filter that drops them, so each one saw the later ones' too.
     for line in reversed([x for x in audit.lines if x.rule == "where" and x.unit == "users"]):

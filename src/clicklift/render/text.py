@@ -19,9 +19,9 @@ def shorten(text: str, most: int) -> str:
     return f"{text[: most - tail - 1]}…{text[-tail:]}"
 
 
-def mention(name: object) -> str:
+def mention(name: object, marks: str = "''") -> str:
     """Quote a name inside a sentence, which a long one must not drown."""
-    return f"'{shorten(str(name), LONGEST_NAME)}'"
+    return f"{marks[0]}{shorten(str(name), LONGEST_NAME)}{marks[1]}"
 
 
 def clean(text: object, most: int = LONGEST_SENTENCE) -> str:

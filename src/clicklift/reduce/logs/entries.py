@@ -122,21 +122,19 @@ class Entries:
         )
         yield Step("counted_rows", counted)
         readable = f"code <> {UNREAD} AND {plausible('soonest')} AND {plausible('latest')}"
-        fate = first_fate(
-            [
-                ("dropped > 0", Fate.DROPPED),
-                ("nameless", Fate.NO_ID),
-                (f"NOT ({readable})", Fate.UNREADABLE),
-                *[(f"log = {IMPRESSION} AND soonest >= {rules.end}", Fate.AFTER_WINDOW)]
-                * bool(late),
-            ]
-        )
+        fates = [
+            ("dropped > 0", Fate.DROPPED),
+            ("nameless", Fate.NO_ID),
+            (f"NOT ({readable})", Fate.UNREADABLE),
+        ]
+        if late:
+            fates.append((f"log = {IMPRESSION} AND soonest >= {rules.end}", Fate.AFTER_WINDOW))
         tally = select(
             "counted_rows",
             "log, 0 AS metric, code AS arm, n, 0 AS first_time",
             "0 AS copies, 0 AS doubtful",
             f"CASE WHEN dropped = 0 AND {plausible('latest')} THEN latest END AS last_time",
-            f"{fate} AS fate",
+            f"{first_fate(fates)} AS fate",
         )
         yield Step("entry_events", tally, Reuse.KEPT)
 
