@@ -1,6 +1,7 @@
 """The rules from logs to counts, against their plain statement and against worked cases."""
 
 import json
+from dataclasses import replace
 
 import duckdb
 import pytest
@@ -38,6 +39,17 @@ def test_messy_logs_follow_the_plain_rules(seed, tmp_path):
     for ending in ("csv", "parquet"):
         cl.write_counts(counts, tmp_path / f"saved.{ending}")
         assert counts_csv(cl.read_users(tmp_path / f"saved.{ending}")) == counts_csv(counts)
+
+
+@pytest.mark.parametrize("seed", [169, *range(40, 45)])
+def test_one_pass_counts_as_shared_steps_do(seed, tmp_path, monkeypatch):
+    logs, options = messy_logs.make(seed)
+    paths = messy_logs.write(logs, tmp_path, seed)
+    usual = cl.read_events(**paths, **options)
+    monkeypatch.setattr(duck.Duck, "repeats_steps", True)
+    counts = cl.read_events(**paths, **options)
+    assert counts_csv(counts) == counts_csv(usual)
+    assert replace(counts.audit, sql="") == replace(usual.audit, sql="")
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -26,11 +26,11 @@ class Step(NamedTuple):
     name: str
     sql: str
     reuse: Reuse = Reuse.NONE
-    one_row: bool = False  # so its values may be written into the later steps
 
 
 class Engine(Dialect):
     remote = False  # a warehouse: each query may be billed, and no id may be fetched
+    repeats_steps = False  # it computes a step again at each use, whatever its `reuse`
     veil: Any = None  # of a warehouse: what may leave it, as `sources.veils.Veil`
 
     @abstractmethod

@@ -44,6 +44,7 @@ class Warehouse(Engine):
             lambda error: not_connected(error, database, self._connection.secrets),
         )
         self.spelling = self._connection.spelling
+        self.repeats_steps = self.spelling.repeats_steps
         self._translator = Translator(self.spelling)
         self._sources: dict[str, Source] = {}
         self._answers: dict[str, Answer] = {}  # each query may be billed
@@ -127,19 +128,9 @@ class Warehouse(Engine):
         return self._translator.translated(sql, {})[0]
 
     def _translated(self, sql: str, steps: Sequence[Step], pretty: bool) -> tuple[str, list[str]]:
-        steps = list(steps)
-        for place, step in enumerate(steps):
-            if step.one_row and self.spelling.repeats_steps:
-                steps[place] = self._as_constants(step, steps[:place])
         parts = [self._step(step, steps) for step in steps]
         whole = f"WITH {', '.join(parts)}\n{sql}" if parts else sql
         return self._translator.translated(whole, self._sources, pretty=pretty)
-
-    def _as_constants(self, step: Step, earlier: Sequence[Step]) -> Step:
-        """Run a step of whole numbers by itself, or each use of it would read the logs again."""
-        row = {name: values[0] for name, values in self.fetch(step.sql, earlier).items()}
-        named = (f"CAST({'NULL' if n is None else n} AS BIGINT) AS {k}" for k, n in row.items())
-        return Step(step.name, f"SELECT {', '.join(named)}")
 
     def _step(self, step: Step, steps: Sequence[Step]) -> str:
         if self.spelling is not POSTGRES:

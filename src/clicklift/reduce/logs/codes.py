@@ -23,6 +23,7 @@ class Part(IntEnum):
     OUTCOMES = 1  # those of them who clicked or converted
     EVENTS = 2  # every row of every log
     SHOWN = 3  # with a window, the impressions, by whether they lie inside one
+    END = 4  # the last event's time, where it is asked for first
 
 
 class Fate(IntEnum):

@@ -16,6 +16,7 @@ from clicklift.reduce.logs.codes import (
     union,
 )
 from clicklift.reduce.logs.entries import Entries
+from clicklift.reduce.logs.groupings import repeated
 from clicklift.reduce.logs.identity import may_be_nobody
 from clicklift.reduce.logs.rules import Reading, Rows
 from clicklift.reduce.orders import lines
@@ -139,17 +140,26 @@ def _fates(entries: Entries) -> Iterator[tuple[str, Fate]]:
 
 
 def judged_events(entries: Entries) -> Iterator[Step]:
-    """Yield `judged_events`: each event with its fate, beside its user or its user's unit."""
-    reading = entries.reading
+    """Yield `judged_events`: each event with its fate, beside its user or its user's unit.
+
+    Where steps are repeated it also has each user once more, with no `log`, to be counted.
+    """
+    reading, source, of_users = entries.reading, "merged_events", ["mixed"]
     match = f"{entries.id_type.cast('member' if entries.units else 'id', reading.id_type)} = who"
-    joined = f"users RIGHT JOIN merged_events ON {match}"
     if entries.units:
-        yield Step("member_events", select(f"members RIGHT JOIN merged_events ON {match}", "*"))
-        joined = "users RIGHT JOIN member_events ON id = member_of"
+        yield Step("member_events", select(f"members RIGHT JOIN {source} ON {match}", "*"))
+        source, match = "member_events", "id = member_of"
+    joined = f"users RIGHT JOIN {source} ON {match}"
+    if entries.engine.repeats_steps:
+        yield Step("users_twice", select(repeated("users", "meets", (0, 1)), "*"))
+        yield Step("events_once", select(source, "*, 1 AS met"))
+        joined = f"users_twice FULL JOIN events_once ON {match} AND meets = met"
+        joined += " WHERE meets = 0 OR met = 1"
+        of_users = ["entry", "user_fate", "others", *entries.flags, *entries.costs]
     doubtful = flag(may_be_nobody(entries.engine, "who")) if reading.id_type is IdType.TEXT else 0
     judged = select(
         with_constants(reading, joined),
-        "id AS whose, log, metric, t, logged, value, part, n, mixed, cutoff, x",
+        f"id AS whose, log, metric, t, logged, value, part, n, cutoff, x, {', '.join(of_users)}",
         f"coalesce(arm, {OTHER_ARM}) AS arm, {', '.join(reading.cell[1:])}, {doubtful} AS doubtful",
         f"{first_fate(_fates(entries))} AS fate",
     )

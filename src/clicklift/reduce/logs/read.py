@@ -18,7 +18,7 @@ from clicklift.reduce.logs.columns import log_sources
 from clicklift.reduce.logs.identity import refuse_two_kinds
 from clicklift.reduce.logs.options import LogOptions
 from clicklift.reduce.logs.plan import Plan, plan_logs
-from clicklift.reduce.logs.query import reduction
+from clicklift.reduce.logs.query import reduced
 from clicklift.reduce.logs.results import Results
 from clicklift.reduce.logs.rows import plan_reading
 from clicklift.reduce.logs.rules import Reading, Rules
@@ -110,8 +110,7 @@ def _reduce(engine: Engine, plan: Plan, rules: Rules, thorough: bool) -> tuple[R
 
 
 def _run(engine: Engine, plan: Plan, reading: Reading, rules: Rules) -> tuple[Results, str]:
-    query = reduction(engine, reading, rules)
-    found = engine.fetch(*query)
+    found, query = reduced(engine, reading, rules)
     source = plan.entry.table.name
     if (found["fate"] == Fate.UNREADABLE).any():
         if not reading.trimmed:
@@ -122,4 +121,4 @@ def _run(engine: Engine, plan: Plan, reading: Reading, rules: Rules) -> tuple[Re
     if len(found["n"]) > MAX_CELLS and reading.banded:
         return _run(engine, plan, reading._replace(banded=False), rules)
     require_few(len(found["n"]), source)
-    return Results(plan, reading, rules, found), engine.script(*query)
+    return Results(plan, reading, rules, found), query

@@ -48,7 +48,7 @@ class Results:
     def __init__(self, plan: Plan, reading: Reading, rules: Rules, found: Fetched) -> None:
         self.plan, self.reading, self.rules = plan, reading, rules
         self.users, self.outcomes, events, self.shown = (
-            _where(found, found["part"] == part) for part in Part
+            _where(found, found["part"] == part) for part in range(Part.END)
         )
         events = _with_repeats(events)
         # The audit, the checks and the end of the data answer to the first metric alone.
