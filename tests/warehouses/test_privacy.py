@@ -133,8 +133,22 @@ def test_no_id_leaves_what_is_taken_for_regional_sales(warehouse, watched, optio
 
 def test_a_column_of_ids_is_withheld_by_the_warehouse(warehouse, watched):
     table = warehouse.load("people", people(2, "user_id"))
-    with pytest.raises(cl.InputError, match="most values of 'ref' belong to one user each"):
+    with pytest.raises(cl.InputError, match="values of 'ref' belong to one user each"):
         cl.read_users(table, by="ref", **watched)
+
+
+@pytest.mark.parametrize(("column", "stray"), [("arm", "user_id"), ("plan", "contact")])
+def test_one_id_among_real_labels_is_withheld(warehouse, watched, monkeypatch, column, stray):
+    monkeypatch.setattr("clicklift.sources.tables.HEAD_ROWS", 26)
+    rows = [
+        {name: row[name] for name in ("user_id", "arm", "converted", "plan")}
+        | ({column: row[stray]} if number == 28 else {})
+        for number, row in enumerate(people(own="user_id"))
+    ]
+    with pytest.raises(cl.InputError) as refusal:
+        cl.read_users(warehouse.load("strays", rows), by="plan", **watched)
+    assert f"'{column}'" in str(refusal.value)
+    assert not leaked([refusal.value])
 
 
 def test_a_servers_error_is_quoted_without_the_value(postgres):

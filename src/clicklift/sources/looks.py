@@ -19,6 +19,7 @@ _SHAPED_CELLS, _FEWEST_SHAPED, _MOST_SHAPED = 10_000, 300, 1_000
 _MOST_LABELS = 100_000
 _MANY_VALUES = 60  # a column with this many holds no kinds of event, statuses or currencies
 _FEWEST_LONE, _MOST_LONE = 5, 2 / 3  # of a column's values, that each belong to one user
+_SHORTEST_ID = 5  # a shorter label may equal its user's id by chance
 
 Labels = dict[tuple[str | None, ...], int]  # rows by their labels, with None for a rare one
 
@@ -194,7 +195,8 @@ def shared_labels(
 ) -> tuple[dict[tuple[str, ...], int], list[Column]]:
     """Count all rows by their labels in `columns`, which are among `every` one of the table's.
 
-    Also return the columns that were withheld, since most of their values are one user's each.
+    Also return the columns that were withheld: most of their values are one user's each, or one
+    such value is plainly that user's id or address.
     """
     who, keys = veil.who(every), [f"k{place}" for place in range(len(columns))]
     texts = ", ".join(f"coalesce({c.text}, '') AS {k}" for c, k in zip(columns, keys, strict=True))
@@ -209,13 +211,17 @@ def shared_labels(
         alone = f"min(low) {own} = max(high) {own}" if who else f"sum(n) {own} = 1"
         is_safe = column.kind not in MAY_BE_IDS or veil.are_counts(every)
         known = "true" if is_safe else f"{veil.is_word(k)} OR {veil.is_time(k)}"
+        is_id = veil.engine.matches(k, " *[^@ ]+@[^@ ]+[.][A-Za-z]+ *")
+        is_id += f" OR ({k} = low AND length({k}) >= {_SHORTEST_ID})" if who else ""
         weighed += (
             f", CAST(1 AS DOUBLE) / count(*) {own} AS {k}_weight, "
-            f"CASE WHEN {alone} AND NOT ({known}) THEN 1 ELSE 0 END AS {k}_lone"
+            f"CASE WHEN {alone} AND NOT ({known}) THEN CASE WHEN {is_id} THEN 2 ELSE 1 END "
+            f"ELSE 0 END AS {k}_lone"
         )
         lone = f"sum({k}_lone * {k}_weight) OVER ()"
         judged += (
-            f", CASE WHEN {lone} < {_FEWEST_LONE - 0.5} OR {lone} <= {_MOST_LONE:.2f} * "
+            f", CASE WHEN max({k}_lone) OVER () = 2 THEN '' "
+            f"WHEN {lone} < {_FEWEST_LONE - 0.5} OR {lone} <= {_MOST_LONE:.2f} * "
             f"sum({k}_weight) OVER () THEN '=' || {k} ELSE '' END AS shown_{k}"
         )
     found = veil.engine.rows(

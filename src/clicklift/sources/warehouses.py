@@ -89,9 +89,9 @@ class WarehouseTable(Table):
             found, withheld = shared_labels(self.veil, rows.sql, self.opened, columns, most)
             for column in withheld:
                 raise InputError(
-                    f"{self.name}: most values of {quoted(column.name)} belong to one user each, "
-                    "so they may be ids, and no id leaves the warehouse. Choose another column, "
-                    "or group its values in a SELECT."
+                    f"{self.name}: some values of {quoted(column.name)} belong to one user each "
+                    "and look like ids, and no id leaves the warehouse. Choose another column, or "
+                    "mend or group its values in a SELECT."
                 )
         return dict(list(found.items())[: most + 1])
 
