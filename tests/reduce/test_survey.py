@@ -92,6 +92,22 @@ def test_a_split_that_changes_after_the_first_rows(shares, late, budget, by_arm,
     assert study.outcome(frame) in ("used", "refused")
 
 
+@pytest.mark.parametrize("later_wave", ["1", "2", ""])
+def test_a_logs_column_may_stop_being_constant(later_wave, tmp_path):
+    late = np.arange(4_000) >= 2_000
+    arm = np.random.default_rng(0).random(4_000) < np.where(late, 0.9, 0.5)
+    log = pd.DataFrame({"user_id": np.arange(4_000) + 1, "timestamp": "2026-03-02 12:00"})
+    log[::50].to_csv(orders := tmp_path / "orders.csv", index=False)
+    log = log.assign(arm=arm * 1, seat="s1", wave=np.where(late, later_wave, "1"))
+    log.to_csv(shown := tmp_path / "shown.csv", index=False)
+    if later_wave == "1":
+        findings = cl.read_events(impressions=shown, conversions=orders).audit.findings
+        assert [(one.name, one.status) for one in findings] == [("unused_columns", "pass")]
+    else:
+        with pytest.raises(cl.InputError, match="--strata wave"):
+            cl.read_events(impressions=shown, conversions=orders)
+
+
 @pytest.mark.parametrize("name", ["last_seen", "x"])
 def test_a_time_that_the_ad_delays_is_no_day_of_entry(name):
     rng = np.random.default_rng(0)

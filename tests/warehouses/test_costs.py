@@ -21,6 +21,7 @@ def large(postgres):
         CREATE TABLE buys AS SELECT user_id, timestamp + interval '1 hour' AS timestamp,
             9.5 AS value FROM views LIMIT 100;
         CREATE TABLE device_views AS SELECT *, 'os' || ascii(user_id::text) % 3 AS os FROM views;
+        CREATE TABLE campaign_views AS SELECT *, 'c7' AS placement, 31 AS seat FROM views;
         CREATE TABLE stream AS SELECT *, 'impression' AS event, NULL::numeric AS value FROM views
             UNION ALL SELECT user_id, NULL, timestamp, 'purchase', value FROM buys ORDER BY 3;
         CREATE TABLE members AS SELECT DISTINCT user_id, arm, os,
@@ -37,6 +38,7 @@ def large(postgres):
         (LOGS | {"impressions": "device_views", "by": "os"}, "device_views", 2),
         (LOGS | {"impressions": "device_views", "where": "os=OS1"}, "device_views", 2),
         (LOGS | {"impressions": "device_views"}, "device_views", 5),  # which is surveyed
+        (LOGS | {"impressions": "campaign_views"}, "campaign_views", 2),
         (LOGS, "buys", 4),
         ({"events": "stream", "impression_event": "impression"}, "stream", 8),
         ({"source": "members", "by": "os", "where": "os!=os1"}, "members", 3),

@@ -138,8 +138,10 @@ def test_a_table_of_groups_with_decimals_and_odd_names(warehouse):
 )
 def test_events_far_outside_the_test_are_not_read(request, name, stored):
     warehouse, noon = request.getfixturevalue(name), UNIX + dt.timedelta(days=20_500, hours=12)
-    entries = [{"user_id": arm, "timestamp": noon, "arm": arm} for arm in ("control", "treatment")]
-    events = [{"user_id": "treatment", "timestamp": noon + dt.timedelta(n)} for n in (-9, 1, 19)]
+    entries = [
+        {"user_id": arm[0], "timestamp": noon, "arm": arm} for arm in ("control", "treatment")
+    ]
+    events = [{"user_id": "t", "timestamp": noon + dt.timedelta(n)} for n in (-9, 1, 19)]
     logs = {"impressions": entries, "clicks": events, "conversions": events}
     counts = cl.read_events(
         **{log: warehouse.load(log, stored(rows)) for log, rows in logs.items()},

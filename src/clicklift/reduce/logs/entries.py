@@ -25,6 +25,7 @@ from clicklift.sources.ids import IdType, untidy
 from clicklift.sources.instants import plausible
 
 FLAGS = ("mixed", "shown_early", "cut", "moved", "unlisted", "two_units")
+STAMPS = {"least_stamp": "min", "greatest_stamp": "max"}  # of the steady columns' values
 _CODES = 1 << ARM_BITS
 _SPECIAL = _CODES - OTHER_ARM
 # Counted from mid-range, a time leaves room in 64 bits for a segment's code.
@@ -45,6 +46,7 @@ class Entries:
         self.filtered = any(rows.log.conditions for rows in reading.large)
         self.units = "unit" in reading.entry.columns
         self.costs = [] if rules.window else reading.costs  # or else they are summed by window
+        self.stamps = STAMPS if "stamp" in reading.entry.columns else {}
 
     def _bit(self, arm: object) -> str:
         """An arm's bit in a set of arms. The special codes wrap round to the lowest bits."""
@@ -119,6 +121,7 @@ class Entries:
             f"{keys['code']} AS code",
             f"{keys['dropped'] or 0} AS dropped, count(*) AS n, min(t) AS soonest",
             "max(t) AS latest",
+            *(f"{end}(stamp) AS {name}" for name, end in self.stamps.items()),
         )
         yield Step("counted_rows", counted)
         readable = f"code <> {UNREAD} AND {plausible('soonest')} AND {plausible('latest')}"
@@ -135,6 +138,7 @@ class Entries:
             "0 AS copies, 0 AS doubtful",
             f"CASE WHEN dropped = 0 AND {plausible('latest')} THEN latest END AS last_time",
             f"{first_fate(fates)} AS fate",
+            *self.stamps,
         )
         yield Step("entry_events", tally, Reuse.KEPT)
 

@@ -48,6 +48,15 @@ class Log:
         named += [condition.column for condition, _ in self.set_aside]
         return [column for column in self.free if column not in named]
 
+    @property
+    def steady(self) -> list[Column]:
+        """The unused columns that seem to have one value, such as the campaign's id.
+
+        They are watched as the log is reduced, where reading it again would be slow or billed.
+        """
+        is_costly = self.table.untyped or self.table.engine.remote
+        return [column for column in self.unused if is_costly and len(self.sample[column]) <= 1]
+
     def using(self, *columns: Column | None) -> Self:
         return replace(self, others_used=[*self.others_used, *filter(None, columns)])
 

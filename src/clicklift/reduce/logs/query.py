@@ -131,8 +131,8 @@ def reduced(engine: Engine, reading: Reading, rules: Rules) -> tuple[Fetched, st
     if rules.window and reading.counts_ads:
         step, rows = _shown(entries)
         late, parts = [*late, step], [*parts, rows]
-    names = sorted({*CELL, *FLAGS, *chain(*(rows.columns for rows in parts))} - {"day"})
-    tally = _Rows(Part.EVENTS, "entry_events", _TALLY)
+    tally = _Rows(Part.EVENTS, "entry_events", [*_TALLY, *entries.stamps])
+    names = sorted({*CELL, *FLAGS, *chain(*(rows.columns for rows in (tally, *parts)))} - {"day"})
     if rules.open_ended:
         source = f"{with_constants(reading, 'merged_events')} WHERE metric = 0"
         early.append(Step("last_event", select(source, "max(logged) AS last_time")))

@@ -75,7 +75,8 @@ def reduce_logs(options: LogOptions, *, for_spend: bool = True) -> Counts:
 def _counts(engine: Engine, plan: Plan, rules: Rules) -> Counts:
     results, query = with_second_look(partial(_reduce, engine, plan, rules))
     cells = results.with_arm_totals(merged(results.cells(), plan.entry.table.name))
-    found = survey(_entries(results, cells), plan.entry.unused, plan.options)
+    rows = _entries(results, cells)
+    found = survey(rows, plan.entry.unused, plan.options, results.constant_columns)
     if found.stratum:
         return _counts(engine, plan.within(found.stratum, found.note), rules)
     audit = audit_of(results, query, found.checks)

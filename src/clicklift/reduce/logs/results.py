@@ -9,6 +9,7 @@ import numpy as np
 from clicklift.data.arrays import Bools, Floats
 from clicklift.data.cells import AMOUNTS, Cells, Covariate, Metric, Sums
 from clicklift.engines.base import Fetched
+from clicklift.engines.columns import Column
 from clicklift.errors import InputError
 from clicklift.parse.headers import quoted
 from clicklift.parse.times import DAY, show_time
@@ -17,10 +18,12 @@ from clicklift.reduce.logs.codes import (
     ANY_TREATMENT,
     CELL,
     CONVERSION,
+    LOGS,
     UNREAD,
     Fate,
     Part,
 )
+from clicklift.reduce.logs.entries import STAMPS
 from clicklift.reduce.logs.plan import Plan
 from clicklift.reduce.logs.rules import Reading, Rules
 from clicklift.reduce.merging import derived_segment
@@ -63,6 +66,14 @@ class Results:
             bool(plan.orders.log.value) and plan.orders.one_currency and not self.no_values
         )
         self.data_end = int(self.events["last_time"].max(initial=0))
+
+    @property
+    def constant_columns(self) -> list[Column]:
+        """The entry log's steady columns, if they turned out to have one value throughout."""
+        entry, events = self.plan.entry, self.events
+        own = (events["log"] == LOGS.index(entry.name)) & (events["fate"] < Fate.DROPPED)
+        stamps = {stamp for name in STAMPS if name in events for stamp in events[name][own]}
+        return entry.steady if len(stamps) == 1 else []
 
     def require_users(self, source: str) -> None:
         """Say which rule emptied an arm, if one did."""

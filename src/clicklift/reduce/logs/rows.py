@@ -30,6 +30,7 @@ from clicklift.sources.tables import Table
 
 _ENOUGH_MIDNIGHTS = 20
 _SEEN_OFTEN = 10
+_PRIME = 1_000_000_007
 _A_NUMBER = "Give a number."
 
 
@@ -186,6 +187,11 @@ def _with_user_columns(rows: Rows, thorough: bool) -> Rows:
         columns["unit"] = f"CASE WHEN NOT {no_unit(log.unit)} THEN {text} END"
     if log.no_attributes is not None:
         columns["no_attributes"] = flag(log.no_attributes)
+    if steady := log.steady:
+        columns["stamp"] = " + ".join(
+            f"{place} * CAST(hash(coalesce({column.text}, '')) % {_PRIME} AS BIGINT)"
+            for place, column in enumerate(steady, 1)
+        )
     rows = replace(rows, columns=columns)
     if log.covariate is None:
         return rows

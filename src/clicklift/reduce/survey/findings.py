@@ -75,12 +75,18 @@ class _Lead(NamedTuple):
         )
 
 
-def survey(rows: Rows, unused: Sequence[Column], options: Mapping[str, Any]) -> Findings:
+def survey(
+    rows: Rows,
+    unused: Sequence[Column],
+    options: Mapping[str, Any],
+    constant: Sequence[Column] = (),
+) -> Findings:
     """Look at the columns that the reduction did not use. Refuse if one needs the user's word."""
     columns = [column for column in unused if not ignored(column, options)]
     if not columns:
         return Findings()
-    sketches = suspects(rows, columns)
+    varying = [column for column in columns if column not in constant]
+    sketches = suspects(rows, varying) if varying else []
     _refuse_copies(rows, sketches)
     refuse_units(rows, columns, sketches)
     leads, unread = [], []
