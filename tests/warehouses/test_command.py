@@ -224,11 +224,9 @@ def test_ctrl_c_stops_embedded_clickhouse(clickhouse):
             time.sleep(0.1)
         _thread.interrupt_main()
 
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Thread(target=press, daemon=True).start()
     with pytest.raises(KeyboardInterrupt):
         cl.read_users(endless, database=clickhouse.connection)
-    signal.signal(signal.SIGINT, before)
     assert not is_running()
 
 
