@@ -24,6 +24,7 @@ _POSTGRES_SETTINGS = {
     "extra_float_digits": "1",
     "jit": "off",  # compiling our query takes longer than running it
     "enable_nestloop": "off",  # it guesses that a step has three rows, where it has millions
+    "enable_mergejoin": "off",  # with ample work_mem it would sort all users to meet a few events
 }
 _UNTIL_ROLLBACK = "SELECT current_setting('server_encoding')" + "".join(
     f", set_config('{name}', '{value}', true) AS {name}"
