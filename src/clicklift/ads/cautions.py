@@ -6,7 +6,7 @@ from clicklift.data.checks import Check
 from clicklift.render.document import check_title
 
 # These warn of what the figures already allow for, or of an ad that has no figures.
-_NO_BEARING = ("no_impressions", "no_spend", "repeated_rows")
+_NO_BEARING = ("no_impressions", "no_spend", "planned_rows", "repeated_rows")
 # A limit of the data, which no analyst can remove.
 _LIMITS = {
     "click_count": "There are very few clicks, so these figures are rough.",

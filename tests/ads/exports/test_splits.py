@@ -164,6 +164,35 @@ def test_an_ads_whole_spend_on_each_of_its_rows_is_not_added_up(plain):
     assert cl.read_report(plain.assign(Cost=12.5)).spend.sum() == 150
 
 
+@pytest.mark.parametrize(
+    ("whole", "digits", "ads"),
+    [
+        (["Ad", "Day"], 0, ["Kettle", "Mug"]),
+        (["Ad", "Day"], -1, ["Kettle", "Mug"]),
+        (["Ad", "Day"], 2, ["Mug"]),
+        (["Ad", "Day", "Zone"], 2, ["Kettle", "Mug"]),
+        (["Campaign", "Day", "Zone", "Motif"], 2, ["Kettle", "Mug"]),
+    ],
+)
+def test_nor_is_it_if_round_or_of_some_ads_or_along_one_column_of_several(
+    plain, whole, digits, ads
+):
+    south = plain.assign(Zone="south", **{one: plain[one] * 2 + 1 for one in FIGURES})
+    frame = pd.concat([plain.assign(Zone="north"), south], ignore_index=True)
+    frame = frame.rename(columns={"Device": "Motif"}).assign(Campaign="Spring")
+    assert cl.read_report(frame).spend.sum() == pytest.approx(frame.Cost.sum())
+    summed = frame.groupby(whole).Cost.transform("sum").round(digits)
+    joined = frame.assign(Cost=summed.where(frame.Ad.isin(ads), frame.Cost))
+    assert "whole spend over again" in cl.read_report(joined).spend_problem
+
+
+def test_equal_flat_fees_count_once_their_column_is_named(read):
+    rows = "Mug,Herald,900,9,500", "Mug,Post,700,5,500", "Mug,Courier,1800,7,500"
+    lines = "Ad,Paper,Impr.,Clicks,Cost", *rows
+    assert "name the column with --spend" in read(*lines).spend_problem
+    assert read(*lines, spend="Cost").spend.sum() == 1500
+
+
 def test_each_setting_may_have_its_own_total(read):
     rows = "Kettle,4000,70,40", "Mug,2000,20,20", "Total,6000,90,60"
     lines = [f"{row},{setting}" for row in rows for setting in ("Long", "Short")]

@@ -12,12 +12,14 @@ from clicklift.ads.exports.columns import Chosen, Columns, find_columns
 from clicklift.ads.exports.conversions import read_conversions
 from clicklift.ads.exports.figures import find_mark, read_amounts, read_counts, unknowns
 from clicklift.ads.exports.grid import Grid, read_grid
+from clicklift.ads.exports.joins import repeated_spend
 from clicklift.ads.exports.merging import added, refuse_overlap
 from clicklift.ads.exports.money import Spend, read_spend
 from clicklift.ads.exports.naming import Naming, labels_of, name_ads
+from clicklift.ads.exports.planned import until_today, without_plans
 from clicklift.ads.exports.repeats import RUNNING_TOTALS, find_copies, only_grow, refuse_revisions
 from clicklift.ads.exports.report import AdReport, Dated, kinds_by_ad
-from clicklift.ads.exports.splits import credit, find_split, repeated_spend
+from clicklift.ads.exports.splits import credit, find_split
 from clicklift.ads.exports.totals.by_figures import fill_outline, with_sums
 from clicklift.ads.exports.totals.by_label import Judge, TotalRows, labelled_totals
 from clicklift.ads.exports.totals.labels import other_levels
@@ -148,22 +150,28 @@ def _read(
     whole: Grid, chosen: Chosen, decimal_mark: str | None, order: DateOrder | None
 ) -> tuple[AdReport, Naming]:
     columns = find_columns(whole.header, chosen, whole.source)
+    whole, planned = without_plans(whole, columns)
     mark = find_mark(whole, columns, decimal_mark)
     given = {"clicks": columns.clicks, "impressions": columns.impressions}
     counts = np.array([read_counts(whole, one, mark) for one in given.values()])
     gauges = _gauges(whole, columns, chosen, mark, counts)
     grid, totals = _without_totals(whole, columns, mark, gauges)
-    counts, sizes = counts[:, ~totals.rows], gauges[1, ~totals.rows]
+    counts, gauges = counts[:, ~totals.rows], gauges[:, ~totals.rows]
     if not len(grid.lines):
         raise InputError(f"{grid.source} has no rows of ads below its header.")
+    days, date_problem = _days(grid, columns, order, named=chosen.date is not None)
+    future = ""
+    if days is not None:
+        past, future = until_today(days)
+        grid, days, counts, gauges = grid.keep(past), days[past], counts[:, past], gauges[:, past]
+    sizes = gauges[1]
     spend = read_spend(grid, columns, mark, counts, named=chosen.spend is not None)
     found = read_conversions(grid, columns, chosen, mark, spend)
     naming = name_ads(grid, columns)
-    days, date_problem = _days(grid, columns, order, named=chosen.date is not None)
     rows = np.vstack([counts, np.zeros(counts.shape[1]) if spend.values is None else spend.values])
     blanks = unknowns(grid, columns, rows, found.counts)
     keys, kept = naming.ad * 100_000 + (0 if days is None else days), np.ones(len(sizes), bool)
-    copies, copied = find_copies(grid, columns, keys, gauges[:, ~totals.rows])
+    copies, copied = find_copies(grid, columns, keys, gauges)
     kept[copies] = False
     if not naming.named:  # each row is taken as an ad, which would hide its repeats
         keys %= 100_000
@@ -173,10 +181,10 @@ def _read(
         raise InputError(f"{grid.source} repeats its rows. Name the column of ads with --by.")
     found = credit(grid, split, found.only(kept), chosen.conversion_rows)
     rows *= split.counted
-    checked = naming.named and not (split.message or date_problem)
-    if checked and days is not None:
+    checked = naming.named and not date_problem
+    if checked and not split.message and days is not None:
         refuse_revisions(grid, columns, keys, days, sizes)
-    if checked and (problem := repeated_spend(grid, columns, keys, rows)):
+    if checked and (problem := repeated_spend(grid, columns, keys, rows, chosen)):
         spend, rows[2] = Spend(problem=problem), 0
 
     def by_ad(values: Floats) -> Floats:
@@ -188,6 +196,7 @@ def _read(
     checks = [summary(grid, columns, naming, totals, spend, found.column), *doubts(naming, totals)]
     spend_problem = spend.problem and f"Spend is left out: {spend.problem}"
     others = [("currency", spend_problem), *(("repeated_rows", x) for x in (copied, split.message))]
+    others += [("planned_rows", planned), ("planned_rows", future)]
     others += [("blank_cells", f"A missing figure is taken as zero: {place}.") for place in blanks]
     if days is not None and only_grow(naming.ad[kept], days[kept], rows[:, kept]):
         others += [("running_totals", RUNNING_TOTALS)]

@@ -75,29 +75,12 @@ def _repeating(grid: Grid, breakdowns: list[int], keys: Ints, figures: Floats) -
 
     found = [one for one in breakdowns if differing(grid.columns[one]) > _BY_CHANCE]
     # Round figures may be equal parts of a whole, where the column is known to part the audience.
-    repeats = (found or len(distinct) > 1) and not _part_the_audience(grid, found)
+    repeats = (found or len(distinct) > 1) and not part_the_audience(grid, found)
     return found if exact or repeats else None
 
 
-def _part_the_audience(grid: Grid, columns: Sequence[int]) -> bool:
+def part_the_audience(grid: Grid, columns: Sequence[int]) -> bool:
     return any(AUDIENCE.search(heading(grid.header[one]).words) for one in columns)
-
-
-def repeated_spend(grid: Grid, columns: Columns, keys: Ints, figures: Floats) -> str:
-    """Say why spend cannot be added up, if a join put an ad's whole spend on each row."""
-    rows = shared(keys) & (figures[2] > 0)
-    cents = (100 * figures[2, rows]).round()
-    if not _all_alike(keys[rows], np.array([cents, cents])):
-        return ""
-    # Equal shares of a budget are round.
-    if digits_of(cents[cents % 5 > 0]) < BEYOND_CHANCE or _all_alike(keys[rows], figures[:, rows]):
-        return ""
-    first = int(rows.argmax())
-    return (
-        f"each of an ad's rows has the same spend, whatever its impressions, so it may be the ad's "
-        f"whole spend over again ({grid.place(first, columns.spend or 0)}). Give each row its own "
-        "part, or export the report with one row for each ad and day."
-    )
 
 
 def find_split(grid: Grid, columns: Columns, keys: Ints, figures: Floats) -> Split:

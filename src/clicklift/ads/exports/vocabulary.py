@@ -136,6 +136,28 @@ AUDIENCE = re.compile(
 ATTRIBUTION = re.compile(
     r"att?ribu|lookback|\b(?:window|fenster|janela|ventana)s?\b|атрибуц|アトリビューション|归因|歸因|기여"
 )
+# The labels of rows that happened, and of rows that did not.
+ACTUAL = names(
+    """actual, act, real, realized, realised, historical, history, observed, delivered, reported,
+    provisional, preliminary, ist, réel, réalisé, realizado, reale, consuntivo, werkelijk, факт,
+    実績, 实际, 實際, 실적"""
+)
+PLANNED = names(
+    """forecast, forecasted, fcst, projected, projection, planned, predicted, prediction, budgeted,
+    prognose, geplant, prévision, prévu, prévisionnel, previsto, previsión, previsão, previsione,
+    pronóstico, proyectado, proyección, projetado, projeção, planificado, planejado, прогноз,
+    予測, 見込み, 预测, 預測, 예측"""
+)
+MAYBE_PLANNED = names(
+    """plan, budget, target, goal, estimate, estimated, expected, outlook, future, fc, soll, ziel,
+    objectif, objetivo, presupuesto, orçamento, orçado, план, бюджет, 計画, 予算, 目標, 计划, 预算,
+    目标, 계획"""
+)
+# The heading of a column of such labels.
+SCENARIO = re.compile(
+    r"(?:(?:data|row|record|value|entry) )?(?:type|kind|status|source)|scenario|version|basis"
+    r"|szenario|typ|tipo|escenario|cenário|scénario|тип|сценарий"
+)
 RESULT_KIND = names(
     """result indicator, result type, ergebnisindikator, ergebnistyp, indicador de resultado,
     indicador de resultados, tipo de resultado, indicateur de résultats, type de résultat,
