@@ -44,11 +44,14 @@ WORLDS = {
     "All costs climb by 1% a day": World(climb=0.01),
     "By 3% a day, large ads": World(spend=500, climb=0.03),
     "The same, and conversions take 2 days": World(spend=500, climb=0.03, delay=2),
+    "By 5% a day, for three weeks": World(climb=0.05, days=21),
+    "The same, with a lone ad": World(ads=1, spend=100, climb=0.05, days=21),
+    "All costs fall by 4% a day": World(climb=-0.04),
 }
 
 
 def draw_account(world: World, rng: np.random.Generator) -> tuple[dict, np.ndarray]:
-    """Return a report, and each ad's true cost in the next week. The last ad is five days old."""
+    """Return a report, and each ad's true cost in the next week. The last of several is new."""
     shape = world.days + 7, world.ads
     day, ad = np.indices(shape)
     logs = rng.normal(0, world.spread, world.ads) + rng.normal(0, world.walk, shape).cumsum(axis=0)
@@ -69,7 +72,7 @@ def draw_account(world: World, rng: np.random.Generator) -> tuple[dict, np.ndarr
         "spend": spend.round(2),
         "conversions": conversions,
     }
-    past = (day < world.days) & ((ad < world.ads - 1) | (age < 5))
+    past = (day < world.days) & ((ad < max(world.ads - 1, 1)) | (age < 5))
     report = {key: one.T[past.T] for key, one in report.items()}
     return report, 1 / yields[world.days :].mean(axis=0)
 

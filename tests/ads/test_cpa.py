@@ -106,6 +106,19 @@ def test_climbing_costs_do_not_pass_for_late_conversions(delay):
     assert found["Of those, wrong"] <= 0.05
 
 
+def test_fast_climbing_costs_are_followed():
+    found = claims(World(spend=500, climb=0.05, days=21), runs=5)
+    assert found["Covered"] > 0.85
+    assert found["Cost too high by"] > -0.17  # the last day's cost is 18% below next week's
+
+
+def test_a_wild_week_leaves_costs_of_a_usable_size():
+    frame = steady({"a": 10, "b": 20, "c": 15})
+    frame.loc[frame.Day.between("2026-03-15", "2026-03-20"), "Conversions"] *= 200
+    median, low, high = cl.cpa(frame, conversion_lag=0).ads["a"].cpa
+    assert low < 10 < high < 200 * median < 200 * 50
+
+
 def test_a_stated_lag_is_undone():
     frame = steady({"a": 10, "b": 10}, spend=1000)
     age = (frame.Day.max() - frame.Day).dt.days

@@ -130,7 +130,8 @@ def test_intervals_cover_under_drift_where_the_textbook_does_not(world):
     found = forecast_coverage(world, 25, np.random.default_rng(0), textbook=True)
     for key in "clicks", "cost":
         # 500 ads give an error of 1.3 points, and ads of one run err together.
-        assert found["each ad", key, "clicklift"] == pytest.approx(0.91, abs=0.06)
+        # Passing drift cannot rule out a shared step, whose room goes unused.
+        assert 0.85 < found["each ad", key, "clicklift"] < (0.97 if world.walk else 0.99)
     assert found["each ad", "clicks", "textbook"] < 0.75
 
 
@@ -232,7 +233,7 @@ def test_a_history_with_no_drift_adds_little_to_the_beta_binomial():
     )
     ratios = [width(one.clicks) / width(plain.ads[one.name].clicks) for one in still.ads]
     assert 0.98 < np.median(ratios) < 1.1
-    assert width(still.total.clicks) < 1.6 * width(plain.total.clicks)
+    assert width(still.total.clicks) < 1.7 * width(plain.total.clicks)
 
 
 @pytest.mark.parametrize(

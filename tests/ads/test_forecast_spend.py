@@ -39,6 +39,25 @@ def test_last_weeks_spend_carries_on(report):
     assert {check.status for check in found.checks} == {"pass"}
 
 
+@pytest.mark.parametrize(
+    ("starts", "last"),
+    [
+        (["2026-03-02", "2026-03-09", "2026-03-16"], "2026-03-18"),
+        (["2025-12-01", "2026-01-01", "2026-02-01"], "2026-02-09"),
+        (["2025-12-01", "2026-01-01", "2026-02-01", "2026-03-01"], "2026-03-31"),
+    ],
+)
+def test_last_weeks_pace_allows_for_the_length_of_the_last_period(starts, last):
+    edges = np.array([*starts, np.datetime64(last) + 1], "datetime64[D]")
+    days = np.diff(edges).astype(int)
+    rows = {"Ad": ["a"] * len(days), "Reporting starts": starts, "Cost": 10 * days}
+    rows |= {"Impr.": 1000 * days, "Clicks": 20 * days}
+    found = cl.forecast(rows | {"Reporting ends": edges[1:] - 1})
+    assert (found.total.next_spend, found.ads[0].unusual_plan) == (pytest.approx(70), False)
+    warned = "last_period" in [check.name for check in cl.forecast(rows).checks]
+    assert warned == (days[-1] < 31)
+
+
 @pytest.mark.parametrize("values", [2, [1, 3, 9]])
 def test_a_value_per_click_gives_revenue_and_profit(report, values):
     """Each of the two running ads gets 1,400 clicks."""

@@ -26,6 +26,8 @@ _FLAWS = {
     "dates": "The report's dates could not be read, so some of these ads may have stopped.",
     "incrementality": "The ads may cause fewer conversions than this allows for, and so cost more.",
     "kinds_of_result": "The ads aim at different kinds of result, and the totals are for only one.",
+    "last_period": "The report may end in the middle of a week or month, so a week's spend may be "
+    "higher than it says here.",
     "late_conversions": "The last days have few conversions. These figures assume that more are "
     "still to come. If none are, the ads have got worse.",
     "running_totals": "The report's figures may be running totals, which would count each day many "

@@ -104,3 +104,16 @@ def test_a_long_report_keeps_its_figures_across_totals_and_copies(read, monkeypa
     monkeypatch.setattr("clicklift.ads.exports.grid.MAX_ROWS", 449)
     with pytest.raises(cl.InputError, match="has over 449 rows"):
         read(header, *rows)
+
+
+def test_pinterests_checkouts_go_before_its_list_of_results(read):
+    header = "Ad,Impressions,Pin clicks,Result,Total conversions (Checkout)"
+    report = read(f"{header},Total order value (Checkout)", "A,900,9,[17],2,80")
+    assert (report.conversions.sum(), report.conversion_value.sum()) == (2, 80)
+
+
+@pytest.mark.parametrize(("kind", "valued"), [("Website purchases", True), ("Leads", False)])
+def test_results_that_are_all_purchases_have_their_value(read, kind, valued):
+    header = "Ad,Impressions,Clicks,Result type,Results,Purchases conversion value"
+    report = read(header, "A,900,9,Website purchases,2,80", f"B,800,7,{kind},1,30", "C,70,1,,,")
+    assert (report.conversion_value is not None) == valued

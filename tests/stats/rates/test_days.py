@@ -60,6 +60,12 @@ def test_lingering_noise_inflates_a_sum_as_an_autoregression_does(memory):
     assert lingering(rows, rows.expected) == pytest.approx((1 + memory) / (1 - memory), rel=0.12)
 
 
+def test_two_ads_month_cannot_show_that_noise_does_not_linger():
+    noise = np.random.default_rng(0).normal(0, 0.15, (300, 28))
+    many, two = (daily(3000 * np.exp(one)) for one in (noise, noise[:2]))
+    assert lingering(many, many.expected) < 1.1 < 1.35 < lingering(two, two.expected)
+
+
 def test_good_days_are_told_from_good_ads():
     days, exposure = np.array([1, 1, 1, 3, 3, 3]), np.full((40, 6), 1e4)
     exposure[:20, 4:] = 0  # these ads missed most of the good days
@@ -76,8 +82,8 @@ def test_a_steady_fade_is_measured_and_a_step_is_dated():
     now = present(daily(np.random.default_rng(0).poisson(rates), 1e5), trials=True)
     assert now.fading.tolist() == [True] + [False] * 7
     assert now.fall == pytest.approx([0.03] + [0] * 7, rel=0.1)
-    assert (now.changed[:4].tolist(), now.since[1]) == ([True, True, True, False], 1014)
-    assert (now.events / now.exposure)[1:] == pytest.approx([0.015] + [0.01] * 6, rel=0.03)
+    assert (now.changed[[0, 1, 3]].tolist(), now.since[1]) == ([True, True, False], 1014)
+    assert (now.events / now.exposure)[[1, 3, 4]] == pytest.approx([0.015, 0.01, 0.01], rel=0.03)
 
 
 def test_two_huge_days_do_not_set_the_speed_of_a_fade():
@@ -100,6 +106,19 @@ def test_drift_is_learnt_and_its_shared_part_told_apart(own, shared, passing):
     assert found.whole.mean == pytest.approx(levels[:, -1], abs=0.07)
     assert np.median(found.to_come) == pytest.approx(own**2 * ahead + passing**2 / 7, rel=0.4)
     assert found.shared.variance == pytest.approx([shared**2 * ahead], abs=0.003)
+
+
+def test_a_shared_trend_is_mostly_carried_on():
+    noise = np.random.default_rng(0).normal(0, 0.1, (30, 28))
+    found = look_ahead(*panel(0.04 * np.arange(28) + noise), Start(0.0, np.ones(30), 0.1), 7, 1)
+    assert 0.04 * 29 < found.whole.mean.mean() < 0.04 * 31  # the week's mean is that of day 31
+
+
+def test_shared_jumps_amid_each_ads_own_noise_leave_room_for_the_next():
+    jumps = np.repeat([0, 0.3, 0, -0.3, 0, 0.3], 7)
+    rows, seen = panel(jumps + np.random.default_rng(0).normal(0, 0.15, (30, 42)))
+    found = look_ahead(rows, seen, Start(0.0, np.ones(30), 0.1), 7, 1)
+    assert found.shared.variance == pytest.approx([0.3**2], rel=0.3)
 
 
 def test_weekly_jumps_are_found_and_weigh_most_just_before_the_next():

@@ -41,7 +41,7 @@ def test_late_outcomes_go_to_the_last_paid_day_and_a_refund_to_the_rest():
 def test_last_week_and_the_quietest_and_busiest(step, spends, week, paces):
     days = step * np.arange(len(spends))
     ledger = Ledger.of(0 * days, 20_000 + days, np.array(spends, float), 1)
-    assert ledger.last_week == pytest.approx([week])
+    assert ledger.last_week() == pytest.approx([week])
     assert np.ravel(ledger.paces()) == pytest.approx(paces)
 
 

@@ -89,7 +89,7 @@ def cost_ads(report: AdReport, question: Question, options: CountingOptions) -> 
     kinds = Kinds.of(report, spend, options.get("result"))
     assert conversions is not None
     _require_answerable(question, report, kinds)
-    counted, running, last_week = kinds.counted, account.ledger.running, account.ledger.last_week
+    counted, running, last_week = kinds.counted, account.ledger.running, account.last_week
     if not (rivals := counted & running).any():
         raise InputError(
             f"No ad for {kinds.name!r} is still running. Pick another kind with --result, or "
@@ -140,7 +140,7 @@ def cost_ads(report: AdReport, question: Question, options: CountingOptions) -> 
     acting = {action: rivals & (advice["action"] == action) for action in ACTIONS}
     cells, alike = account.ledger.cells, np.array(kinds.of_each) == (kinds.name or None)
     first_day, last_day = day_names(cells.last_day - cells.ages[[-1, 0]])
-    checks = [*_checks(report, kinds, spend, conversions), *lag_checks(found)]
+    checks = [*_checks(report, kinds, spend, conversions), *account.pace_checks, *lag_checks(found)]
     clicks, impressions = (None if one is None else int(one.sum()) for one in counts.values())
     return CostFindings(
         level=question.level,

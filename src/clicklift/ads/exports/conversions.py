@@ -16,6 +16,7 @@ from clicklift.ads.exports.vocabulary import ALL_CONVERSIONS, CONVERSIONS, KINDS
 from clicklift.data.arrays import Bools, Floats
 from clicklift.errors import InputError
 from clicklift.parse.headers import find_column, listed, quoted
+from clicklift.parse.words import is_null
 
 _RATIO = re.compile(
     r"\b(?:rate|per|percent|cvr|cr|cp[aclr]|roas|avg|average|taxa|tasa|taux|цена)\b|率|単価|"
@@ -73,6 +74,8 @@ def _usual_count(grid: Grid) -> int:
             f"name their column with --conversions. Its columns are {listed(grid.header)}."
         )
     if len(found) > 1:
+        # Pinterest's result is a list, as `[9]`.
+        found = [one for one in found if not grid.columns[one][0].startswith("[")] or found
         filled = [one for one in found if re.search("[1-9]", "".join(grid.columns[one]))]
         found = filled or found[:1]
     if any(grid.columns[one] != grid.columns[found[0]] for one in found):
@@ -99,10 +102,15 @@ def _require_plain(grid: Grid, column: int, counts: Floats, chosen: Chosen) -> N
     raise InputError(f"{grid.source}: {named} {doubt}, give --conversions {named}.")
 
 
-def _usual_value(grid: Grid, columns: Columns, counted: int, spend: Spend) -> int:
+def _usual_value(
+    grid: Grid, columns: Columns, counted: int, spend: Spend, kinds: Sequence[str] | None
+) -> int:
     """Return the value that goes with the count: purchases' value is not that of leads."""
     name = grid.header[counted]
     usual = next((values for counts, values in _PAIRS if positions([name], counts)), ())
+    named, (purchases, worth) = [one for one in set(kinds or ()) if not is_null(one)], KINDS[0]
+    if named and len(positions(named, purchases)) == len(named):  # every result is a purchase
+        usual += worth
     priced = [
         one
         for one in positions(grid.header, [heading(name).core])
@@ -161,7 +169,7 @@ def read_conversions(
     if spend.problem:
         return found._replace(value_problem=f"Money is left out: {spend.problem}")
     try:
-        worth = _usual_value(grid, columns, column, spend) if worth is None else worth
+        worth = _usual_value(grid, columns, column, spend, found.kinds) if worth is None else worth
         values = _values(grid, worth, mark or mark_for(grid, columns, worth), spend)
     except InputError as error:
         if chosen.conversion_value:

@@ -52,6 +52,7 @@ def added(reports: Sequence[AdReport]) -> AdReport:
         impressions=summed("impressions") * ("impressions" not in lacks),
         spend=summed("spend", money),
         dated=dated,
+        last_day=None if None in each("last_day") else max(each("last_day")),
         date_problem=first("date_problem"),
         checks=tuple(dict.fromkeys(checks)),
         currency="" if money else first("currency"),

@@ -1,6 +1,7 @@
 """Reading an ad platform's export as it comes."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, Unpack
@@ -12,6 +13,7 @@ from clicklift.ads.exports.columns import Chosen, Columns, find_columns
 from clicklift.ads.exports.conversions import read_conversions
 from clicklift.ads.exports.figures import find_mark, read_amounts, read_counts, unknowns
 from clicklift.ads.exports.grid import Grid, read_grid
+from clicklift.ads.exports.headings import positions
 from clicklift.ads.exports.joins import repeated_spend
 from clicklift.ads.exports.merging import added, refuse_overlap
 from clicklift.ads.exports.money import Spend, read_spend
@@ -23,6 +25,7 @@ from clicklift.ads.exports.splits import credit, find_split
 from clicklift.ads.exports.totals.by_figures import fill_outline, with_sums
 from clicklift.ads.exports.totals.by_label import Judge, TotalRows, labelled_totals
 from clicklift.ads.exports.totals.labels import other_levels
+from clicklift.ads.exports.vocabulary import END_DATE
 from clicklift.ads.options import ReportOptions
 from clicklift.data.arrays import Floats, Ints
 from clicklift.data.checks import Check
@@ -207,6 +210,7 @@ def _read(
         impressions=by_ad(rows[1]).astype(np.int64),
         spend=None if spend.values is None else by_ad(rows[2]),
         dated=None if days is None else Dated(naming.ad[kept], days[kept], rows[:, kept]),
+        last_day=None if days is None else _last_day(grid, order),
         date_problem=date_problem,
         checks=(*checks, *(Check(name, "warn", message) for name, message in others if message)),
         currency=spend.currency,
@@ -229,6 +233,14 @@ def _single_days(grid: Grid) -> int | None:
     cells = dict(zip(map(fold, grid.header), enumerate(grid.columns), strict=True))
     start, end = cells.get("startdate"), cells.get("enddate")
     return start[0] if start and end and start[1] == end[1] else None
+
+
+def _last_day(grid: Grid, order: DateOrder | None) -> int | None:
+    for column in positions(grid.header, END_DATE):
+        with suppress(InputError):
+            cells = list(dict.fromkeys(grid.columns[column]))
+            return int(read_days(cells, partial(grid.place, column=column), order).max())
+    return None
 
 
 def _refuse_slips(grid: Grid, column: int, days: Ints) -> None:

@@ -63,6 +63,7 @@ class AdReport:
     impressions: Ints
     spend: Floats | None = None
     dated: Dated | None = None
+    last_day: int | None = None  # on which the last row's week or month ends, if the report says
     date_problem: str = ""  # why a date column could not be read; only a forecast needs it
     checks: tuple[Check, ...] = ()
     currency: str = ""  # a code, or a sign such as $ that several share

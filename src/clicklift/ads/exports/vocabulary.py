@@ -64,6 +64,11 @@ DATE = names(
     week, woche, semana, semaine, settimana, неделя, 週, 周, month,
     monat, mes, mois, mese, месяц, 月"""
 )
+END_DATE = names(
+    """reporting ends, date stop, end date (in utc), berichtsende, fin del informe,
+    término dos relatórios, encerramento dos relatórios, fin des rapports,
+    дата окончания отчетности, レポート終了日, 报告结束日期, 分析報告結束"""
+)
 ENTITY = names("entity, record type, entität, entidad, entidade, entité, エンティティ, 实体层级")
 CURRENCY = names(
     """currency, currency code, account currency, advertiser currency, local spend currency,
@@ -187,12 +192,13 @@ KINDS = (
         names(
             """purchases, purchase, website purchases, conversion purchases, complete payment,
             actions:purchase, actions:offsite_conversion.fb_pixel_purchase,
-            orders, checkouts, transactions, käufe, compras, achats, acquisti, покупки, заказы,
+            total conversions (checkout), orders, checkouts, transactions,
+            käufe, compras, achats, acquisti, покупки, заказы,
             購入, 注文数, 购买量, 购物次数, 購買次數, 订单数, 7天总订单数"""
         ),
         names(
             f"""purchases conversion value, purchase conversion value, purchase value,
-            purchase revenue, action_values:purchase,
+            purchase revenue, total order value (checkout), action_values:purchase,
             action_values:offsite_conversion.fb_pixel_purchase,
             purchases value, website purchases conversion value, conversion purchases value,
             valor de conversión de compras, valor de conversão da compra, 購入のコンバージョン値,

@@ -32,12 +32,12 @@ _BENDING = 0.2  # the doubt about the power of spend that outcomes grow with, wh
 def _plan(account: Account, asked: Spending) -> Floats:
     if asked.each is not None:
         return asked.each
-    usual = account.ledger.last_week * account.ledger.running
+    usual = account.last_week * account.ledger.running
     if asked.total is not None:
         return np.asarray(usual * (asked.total / usual.sum()))
     if not account.dated:
         raise InputError(
-            "With no dates there is no last week to carry on. Give --next-spend or "
+            "Without spend on two dates, there is no last week to carry on. Give --next-spend or "
             "--next-impressions, or a report with a row for each ad and day."
         )
     return usual * (asked.days / WEEK)
@@ -51,7 +51,7 @@ def _reach(account: Account, plan: Floats, days: int) -> tuple[Floats, Bools]:
     cells = account.ledger.cells
     least, most = 0 * plan, cells.by_ad(cells.exposure)
     if account.dated:
-        least, most = (days * pace for pace in account.ledger.paces())
+        least, most = (days * pace for pace in account.ledger.paces(account.last_days))
     above, below = plan / (most + 1e-100), np.divide(least, plan, 0 * plan, where=plan > 0)
     beyond = np.log(np.maximum(above, below).clip(1, 100))
     return (_BENDING * beyond) ** 2, (above > _FAR_ABOVE) | (below > _FAR_BELOW)
@@ -140,13 +140,14 @@ def predict_from_spend(
         "running": account.ledger.running.tolist() if account.dated else None,
         "unusual_plan": unusual.tolist(),
     }
+    given = "each" if asked.each is not None else "last_week" if asked.total is None else "total"
     checks = (
         *report.checks,
         *_plan_checks(account, plan, unusual),
+        *(account.pace_checks if given == "last_week" else ()),
         drift_check(report, period_of(ages) if account.dated else None, days),
         *found.checks,
     )
-    given = "each" if asked.each is not None else "last_week" if asked.total is None else "total"
     findings = ForecastFindings(
         level=level,
         seed=seed,

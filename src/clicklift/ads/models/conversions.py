@@ -12,7 +12,7 @@ from clicklift.data.checks import Check
 from clicklift.data.options import number
 from clicklift.errors import InputError
 from clicklift.parse.headers import counted
-from clicklift.stats.rates.daily import WEEK, Daily
+from clicklift.stats.rates.daily import WEEK, Daily, period_of
 from clicklift.stats.rates.lag import Lag
 from clicklift.stats.rates.ledger import (
     Ledger,
@@ -27,6 +27,8 @@ from clicklift.stats.rates.yields import Yields
 
 MOST_ADS, MOST_AD_DAYS = 250_000, 1_000_000
 _LONGEST_LAG = 90  # days
+_LONGEST_PERIOD = 31 / 28  # over the usual one
+_CUT_SHORT = 0.75
 # Costs move in steps, with offers and auctions, which the chance in a day's few conversions hides.
 # Large real ads moved by 18% from week to week, where their daily rows had shown 8%.
 _LEAST_MOVE = 0.15**2
@@ -72,6 +74,33 @@ class Account(NamedTuple):
     @property
     def dated(self) -> bool:
         return len(self.ledger.cells.ages) > 1
+
+    @property
+    def last_days(self) -> int:
+        """How many days the last date stands for, or zero if the report does not say."""
+        cells, end = self.ledger.cells, self.report.last_day
+        if end is None or not self.dated:
+            return 0
+        days, period = end - cells.last_day + 1, period_of(cells.ages)
+        return days if 0 < days <= period * _LONGEST_PERIOD else int(period)
+
+    @property
+    def last_week(self) -> Floats:
+        return self.ledger.last_week(self.last_days)
+
+    @property
+    def pace_checks(self) -> list[Check]:
+        """An export by week or month mostly ends in the middle of one."""
+        cells = self.ledger.cells
+        if not self.dated or self.last_days or (period := period_of(cells.ages)) < WEEK:
+            return []
+        last, before = np.bincount(cells.age, cells.exposure)[cells.ages[:2]]
+        message = (
+            f"The last date has {last / before:.0%} of the spend of the one before. It is taken as "
+            f"a whole {period:.0f} days, so if the export ends sooner, a week's spend is too low. "
+            "Export a row for each day, or only whole periods."
+        )
+        return [Check("last_period", "warn", message)] if last < _CUT_SHORT * before else []
 
     def daily(self, figure: str) -> Daily:
         report = self.report

@@ -3,8 +3,8 @@
 - Click rates are a `mixture` of Betas, from a `pooled` prior with room for `outliers`. `ranking`
   finds the best, `predictive` forecasts each ad's clicks, and `totals` those of all together.
 - `daily` has the rows by ad and day, from which `present` tells stopped, changed and fading ads.
-- `drift` learns how levels move: it follows each `series`, perhaps by a weekly `clock`, and ends
-  in a `belief`. `history` applies that to click rates and prices.
+- `drift` learns how levels move: it follows each `series`, perhaps by a weekly `clock`, tells
+  the `shared` part, and ends in a `belief`. `history` applies that to click rates and prices.
 - What a unit of spend brings is one of `yields`. `ledger` estimates them, from a `gamma_pool` and
   the drift, once the `lag` of conversions is allowed for.
 

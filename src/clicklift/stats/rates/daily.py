@@ -15,6 +15,7 @@ _LONG_WEEKEND = 3  # days; a shorter silence is no stop
 _TRICKLE = 1e-3  # of an ad's usual day: platforms book stray impressions long after a stop
 _BORROWED_DAYS = 2  # what the other ads' day noise counts for, beside an ad's own days
 _LONGEST_MEMORY = 0.6  # past this, noise is a change
+_USUAL_MEMORY, _MEMORY_DAYS = 0.45, 22  # what is expected, and the days that this counts for
 _TELLING = 50  # events in a day; past this, a larger ad shows its noise no better
 _HEAVIEST = 25.0  # events; no ad counts toward the account's day for more than this
 _FREEDOMS = np.geomspace(_BORROWED_DAYS, 256, 22)
@@ -123,13 +124,18 @@ def lingering(daily: Daily, expected: Floats) -> float:
         pairs = weights[days:] * weights[:-days] * (daily.ad[days:] == daily.ad[:-days])
         return float(pairs @ (misses[days:] - misses[:-days]) ** 2 / (pairs.sum() + 1e-300))
 
-    week = min(WEEK, int(np.bincount(daily.ad).max()) // 3)
+    rows = np.bincount(daily.ad)
+    week, ads = min(WEEK, int(rows.max()) // 3), max(int(np.count_nonzero(rows)), 2)
     if week < 2:
         return 1
+    # Each ad is set against the others, which costs one ad's days and adds their chance to its own.
+    seen = weights.sum() ** 2 / (weights @ weights) * (1 - 1 / ads)
+    trust = seen / (seen + _MEMORY_DAYS)
     one, lasting = change(1), max(change(2 * week) - change(week), 0) / week
-    by_chance = float(weights**2 @ (0.5 / expected) / (weights @ weights))
+    by_chance = float(weights**2 @ (0.5 / expected) / (weights @ weights)) * ads / (ads - 1)
     beyond_chance = max(one - by_chance, one / 2) + 1e-300
-    memory = min(max((change(2) - one - lasting) / beyond_chance, 0), _LONGEST_MEMORY)
+    memory = max((change(2) - one - lasting) / beyond_chance, 0)
+    memory = min(trust * memory + (1 - trust) * _USUAL_MEMORY, _LONGEST_MEMORY)
     return (1 + memory) / (1 - memory)
 
 
@@ -147,7 +153,10 @@ def day_noise(daily: Daily, lingers: float = 1, *, trials: bool) -> DayNoise:
     usual = max(float(excess / (weights.sum() + 1e-300)), 0)
     borrowed, days = _BORROWED_DAYS * (chance + usual * squares), freedom + _BORROWED_DAYS
     beyond = np.maximum((freedom * seen + borrowed) / days / chance - 1, 0)
-    beyond *= np.minimum(lingers, freedom + 1)
+    # A run of good days hides part of itself in the mean, and is fewer days' evidence of the noise.
+    lingers_by = np.minimum(lingers, freedom + 1)
+    beyond *= lingers_by * days / np.maximum(days + 1 - lingers_by, days / 2)
+    days = np.maximum(days / np.sqrt(lingers_by), _BORROWED_DAYS)
     # Few days show the noise only roughly, so widen as Student's t does.
     widening = (special.stdtrit(_FREEDOMS, 0.95) / special.ndtri(0.95)) ** 2
     return DayNoise(1 + beyond * np.interp(days, _FREEDOMS, widening), usual)

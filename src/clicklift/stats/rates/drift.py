@@ -15,15 +15,8 @@ from clicklift.data.arrays import Floats, Ints
 from clicklift.stats.rates.belief import Belief
 from clicklift.stats.rates.clock import WeeklyClock, likeliest_clock
 from clicklift.stats.rates.mixture import normalised
-from clicklift.stats.rates.series import (
-    VAGUEST,
-    Drifts,
-    Followed,
-    Noisy,
-    Observations,
-    Panel,
-    follow,
-)
+from clicklift.stats.rates.series import Drifts, Followed, Observations, Panel, follow
+from clicklift.stats.rates.shared import Courses, period_effects, shared_effect
 
 # A candidate is a size (one period's standard deviation) and the share of its variance that lasts.
 _LOG_SIZES = np.linspace(np.log(0.003), np.log(1.3), 16)
@@ -42,6 +35,7 @@ _STILL = 0.15  # the prior chance that nothing drifts
 # Shared drift comes in rare jumps, such as a change of bids, so a calm fortnight cannot rule out
 # a step of this share of the ads' own daily changes.
 _SHARED_STEP = 0.35
+_LEAST_SHARED = 0.8  # of the usual size: a few small ads can look still by chance
 _LONGEST_FALL = 28  # days
 _LONE_STEP = 0.07  # a lone ad has no others to give the scale, and gets one imagined step
 
@@ -49,7 +43,6 @@ _MOST_ROWS = 10_000  # enough to learn the population; the rest are only followe
 _CLEARLY = 4.0  # in log evidence: weekly jumps are rarer than daily drift
 _ROWS_FOR_CLOCK = 1000
 _ADS_AT_ONCE = 1024
-_HEAVIEST = 25.0  # no ad counts toward the shared effect for more than this much information
 
 
 class Outlook(NamedTuple):
@@ -85,53 +78,14 @@ def _size_prior(log_sizes: Floats, usual: float, width: float = 1) -> Floats:
     return np.asarray(-(((log_sizes - np.log(usual)) / width) ** 2) / 2)
 
 
-def _period_effects(panel: Panel, seen: Observations) -> tuple[Noisy, Floats]:
-    """Fit an effect to each ad and each period, so that a changing mix of ads is no drift.
-
-    Also return each ad's mean squared share in a period's effect.
-    """
-    levels, effects = np.full(panel.ads, seen.overall()), np.zeros(len(panel.times))
-    repeated = panel.periods_seen[panel.ad] > 1
-    for step in range(24):
-        scores, information = seen.slope(levels[panel.ad] + effects[panel.period])
-        weights = repeated / (1 + information / _HEAVIEST)
-        # The ads settle first, and then the two take turns.
-        by, fitted = (panel.by_period, effects) if step > 4 and step % 2 else (panel.by_ad, levels)
-        known = by(weights * information) + 0.5
-        pull = 0.5 * effects if fitted is effects else 0
-        fitted += np.clip((by(weights * scores) - pull) / known, -1, 1)
-    known = panel.by_period(weights * information) + 1e-6
-    noise = (panel.by_period(weights**2 * information) + 1e-9) / known**2
-    shares = weights * information / known[panel.period]
-    return Noisy(effects, noise), panel.by_ad(shares**2) / len(panel.times)
-
-
-def _shared(
-    times: Floats, effects: Noisy, own: Drifts, typical: Drifts, ahead: Floats
-) -> tuple[Belief, Floats]:
-    """Return the shared effect to come, and its smoothed value in each past period.
-
-    The periods' effects would move by `own` even if nothing were shared, as the average of the
-    ads' own drift. Only what goes beyond that is shared. A `typical` ad's drift sets the prior.
-    """
-    count = len(times)
-    lone = Panel(np.zeros(count, dtype=np.int64), np.arange(count), times, 1)
-    both = Drifts(_CANDIDATES.walk + own.walk, _CANDIDATES.jitter + own.jitter)
-    found = follow(lone, effects, both, (0.0, VAGUEST), np.zeros(count))
-    sizes = _size_prior(_LOG_SIZES, np.sqrt(typical.walk + typical.jitter).item(), width=1.5)
+def _shared_prior(own: Drifts, typical: Drifts, usual: float) -> Floats:
+    """Return the log prior of each candidate for shared drift, given a `typical` ad's drift."""
+    size = np.sqrt(typical.walk + typical.jitter).item()
+    either = (_size_prior(_LOG_SIZES, one, 1.5) for one in (size, max(size, _LEAST_SHARED * usual)))
+    sizes = np.logaddexp(*either)
     prior = (np.log(_LASTING_PRIOR)[:, None] + sizes).reshape(-1, 1)
-    prior -= _SHARED_STEP**2 * (typical.walk + typical.jitter / 2) / both.walk / 2
-    weights = normalised(found.log_likelihood + prior)
-    walk, jitter = (np.exp(np.sum(weights * np.log(part))) for part in _CANDIDATES)
-    elapsed = np.minimum.outer(times - times[0], times - times[0])
-    passing = np.diag(jitter + own.jitter + effects.noise)
-    pulls = np.linalg.solve(VAGUEST + (walk + own.walk) * elapsed + passing, effects.values)
-    lasting = (VAGUEST + walk * elapsed) @ pulls
-    # Each candidate leaves the level somewhere else, and is unsure of its own share of it.
-    share = _CANDIDATES.walk / both.walk
-    means = lasting[-1] + share * (found.mean - np.sum(weights * found.mean))
-    variances = share * found.variance + ahead
-    return Belief.of_mixture(weights, means, variances), lasting + jitter * pulls
+    step = _SHARED_STEP**2 * (typical.walk + typical.jitter / 2)
+    return np.asarray(prior - step / (_CANDIDATES.walk + own.walk) / 2)
 
 
 class _Population:
@@ -211,19 +165,28 @@ def look_ahead(
             found.log_likelihood[:] -= (np.log(drifts.walk) + _LONE_STEP**2 / drifts.walk) / 2
         return found
 
-    learnt = followed(sample, _CANDIDATES)
-    population = _Population(learnt.log_likelihood, start.size)
+    def learn() -> tuple[_Population, Floats, Drifts]:
+        """Also return each sampled ad's weights, and the candidates that they are on."""
+        learnt = followed(sample, _CANDIDATES).log_likelihood
+        population = _Population(learnt, start.size)
+        kept = population.candidates
+        return population, population.weigh(learnt[kept]), _CANDIDATES.take(kept)
+
+    population, each, drifts = learn()
     if len(sample) > 1:
-        effects, shares = _period_effects(panel, seen)
-        drifts = _CANDIDATES.take(population.candidates)
-        each = population.weigh(learnt.log_likelihood[population.candidates])
-        weights = each @ shares[sample] * (shares.sum() / (shares[sample].sum() + 1e-300))
-        own = Drifts(*(weights @ part for part in drifts))
+        effects, shares = period_effects(panel, seen)
+        shares = shares[sample] * (shares.sum() / (shares[sample].sum() + 1e-300))
+        own = Drifts(*(each @ shares @ part for part in drifts))
         typical = Drifts(*(np.exp(each.mean(axis=1) @ np.log(part)) for part in drifts))
-        shared, offsets = _shared(
-            panel.times, effects, own, typical, _CANDIDATES.ahead(periods, stretch)
-        )
-        population = _Population(followed(sample, _CANDIDATES).log_likelihood, start.size)
+        courses = Courses.of(panel.times, days, period_days)
+        if stretch > 1:
+            courses = Courses.known(panel.times, stretch)
+        model = _CANDIDATES, _shared_prior(own, typical, start.size), courses, periods
+        _, offsets = shared_effect(panel.times, effects, own, *model)
+        population, each, drifts = learn()
+        # At first the ads' own drift held the shared drift too, which made that look too small.
+        own = Drifts(*(each @ shares @ part for part in drifts))
+        shared, offsets = shared_effect(panel.times, effects, own, *model)
     drifts, parts = _CANDIDATES.take(population.candidates), []
     ahead, to_come = drifts.ahead(periods, stretch), []
     for first in range(0, panel.ads, _ADS_AT_ONCE):

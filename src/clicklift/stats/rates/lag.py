@@ -29,7 +29,7 @@ _PRIOR = np.concatenate(
     ]
 )
 # A steady climb in costs would pass for a long lag, so some of the lags are tried with one.
-_CLIMBS = {0.01: 0.08, 0.02: 0.04, 0.04: 0.02}  # in a day, and its prior odds
+_CLIMBS = {0.01: 0.08, 0.02: 0.04, 0.04: 0.02, 0.07: 0.01}  # in a day, and its prior odds
 _SOME = np.arange(len(_LAGGING) + 1)[::5]
 _TRIED = np.concatenate([np.arange(len(_PRIOR)), np.tile(_SOME, len(_CLIMBS))])
 _CLIMB = np.append(0 * _PRIOR, np.repeat([*_CLIMBS], len(_SOME)))

@@ -56,22 +56,27 @@ class Ledger(NamedTuple):
         cells = self.cells
         return running(cells) if len(cells.ages) > 1 else cells.by_ad(cells.exposure) > 0
 
-    @property
-    def last_week(self) -> Floats:
-        """Each ad's exposure in the last week, or all of it if there is one date."""
+    def last_week(self, last_days: int = 0) -> Floats:
+        """Each ad's exposure in a week at its latest pace, or all of it if there is one date.
+
+        `last_days` are those that the last date stands for, if it may be only a part of a period.
+        """
         cells, ages = self.cells, self.cells.ages
         if len(ages) < 2:
             return cells.by_ad(cells.exposure)
         period = period_of(ages)
-        days = min(max(WEEK, period), ages[-1] + period)
-        return cells.by_ad(cells.exposure * (cells.age < days)) * (WEEK / days)
+        last = last_days or period
+        earlier = min(np.ceil(max(WEEK - last, 0) / period) * period, ages[-1])
+        return cells.by_ad(cells.exposure * (cells.age <= earlier)) * (WEEK / (earlier + last))
 
-    def paces(self) -> tuple[Floats, Floats]:
+    def paces(self, last_days: int = 0) -> tuple[Floats, Floats]:
         """Return each ad's exposure for a day in its quietest week, and in its busiest."""
         cells, period = self.cells, period_of(self.cells.ages)
         length = int(max(WEEK, period))
-        weeks, week = np.unique(cells.age // length * cells.ads + cells.ad, return_inverse=True)
-        sums, ad = np.bincount(week, cells.exposure), weeks % cells.ads
+        number = (cells.age + period // 2).astype(np.int64) // length  # months differ in length
+        weeks, week = np.unique(number * cells.ads + cells.ad, return_inverse=True)
+        whole = np.where(cells.age == 0, period / (last_days or period), 1)
+        sums, ad = np.bincount(week, whole * cells.exposure), weeks % cells.ads
         least, most = np.full(cells.ads, np.inf), np.zeros(cells.ads)
         np.minimum.at(least, ad, sums / length)
         np.maximum.at(most, ad, sums / (np.bincount(week) * period))
@@ -169,8 +174,10 @@ def _followed(daily: Daily, days: float, fall: Floats) -> Yields:
     start = Start(float(np.log(pool.mean)), pool.variances, _DRIFT)
     outlook = look_ahead(panel, EventCounts(*counts), start, days, period)
     own, shared, to_come = outlook.falling(fall, days)
-    level, floor = own.mean + shared.mean, to_come + shared.variance
-    return _summary(pool, level, own.mean_variance, shared.mean_variance, floor)
+    # A Gamma with the log's variance as its own would pile up at zero, after a wild week.
+    common = np.sqrt(1 + 2 * shared.mean_variance) - 1
+    floor = to_come + np.minimum(shared.variance, common)
+    return _summary(pool, own.mean + shared.mean, own.mean_variance, common, floor)
 
 
 def yields_of(

@@ -173,7 +173,7 @@ class Drifts(NamedTuple):
     def take(self, candidates: Ints) -> "Drifts":
         return Drifts(self.walk[candidates], self.jitter[candidates])
 
-    def ahead(self, periods: float, stretch: float = 1) -> Floats:
+    def ahead(self, periods: float, stretch: Floats | float = 1) -> Floats:
         """Return the variance that drift adds to the average level of the coming periods."""
         steps = max(periods, 1)
         lasting = stretch * (steps + 1) * (2 * steps + 1) / (6 * steps)

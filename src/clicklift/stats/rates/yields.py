@@ -7,6 +7,7 @@ from scipy import special
 
 from clicklift.data.arrays import Bools, Floats
 
+_WIDEST = 2.0  # past this variance a Gamma piles up at zero, and every cost looks huge
 _SMOOTH = 200  # past this mean, a count is as good as continuous
 _NODES = (np.arange(200) + 0.5) / 200
 _TABULATED = np.geomspace(1e-5, 10, 48)
@@ -31,7 +32,7 @@ class Yields(NamedTuple):
 
     @property
     def variance(self) -> Floats:
-        return self.own + self.common + self.own * self.common
+        return np.minimum(self.own + self.common + self.own * self.common, _WIDEST)
 
     def where(self, chosen: Bools, others: "Yields") -> "Yields":
         return Yields(*np.where(chosen, self, others))
