@@ -4,7 +4,9 @@ from xml.etree import ElementTree
 import matplotlib as mpl
 import pytest
 from matplotlib import pyplot
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from scipy.ndimage import gaussian_filter
 
 from clicklift.errors import InputError
 from tests.render.samples import AWKWARD_NAMES, CHECKS, sample
@@ -54,6 +56,17 @@ def test_an_image_keeps_names_as_text_and_matplotlib_as_it_was(tmp_path):
     assert "Failed check: The split is 49%, not the planned 90%." in texts
     assert "The effect is zero at 10×." in texts
     assert dict(mpl.rcParams) == before
+
+
+def test_a_png_has_its_text_where_matplotlib_would_draw_it(tmp_path, monkeypatch):
+    def ink():
+        with mpl.rc_context({"savefig.bbox": "tight"}):
+            sample().save(tmp_path / "charts.png")
+        return gaussian_filter(1 - pyplot.imread(tmp_path / "charts.png")[:600, :, 0], 3)
+
+    ours = ink()
+    monkeypatch.setattr("clicklift.render.figures.PngCanvas", FigureCanvasAgg)
+    assert abs(ours - ink()).sum() < 0.1 * ours.sum()
 
 
 def test_a_result_with_no_chart_leaves_an_earlier_image_whole(tmp_path):

@@ -148,12 +148,21 @@ def _defer_numpy_tools() -> None:
         setattr(np, name, lazy_loader.load(f"numpy.{name}", suppress_warning=True))
 
 
+def _skip_matplotlib_help() -> None:
+    """Matplotlib spends a third of its import writing docstrings, which a command never shows."""
+    from matplotlib import artist
+
+    artist.kwdoc = lambda artist: ""
+
+
 def main() -> None:
     # Our matrices are small, so BLAS threads would only spin on the engine's cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports make many objects and no garbage; collecting among them slows each start.
     gc.set_threshold(1_000_000)
     _defer_numpy_tools()
+    if any(argument.lower().endswith((".png", ".svg")) for argument in sys.argv):
+        _skip_matplotlib_help()
     # Being told to stop cleans up as Ctrl-C does.
     for name in "SIGTERM", "SIGHUP", "SIGQUIT":
         # Windows has only the first, and nohup ignores a hang-up.

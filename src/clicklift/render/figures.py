@@ -8,7 +8,6 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
@@ -17,6 +16,7 @@ from clicklift.errors import InputError, did_you_mean
 from clicklift.render.charts import Chart
 from clicklift.render.document import Document
 from clicklift.render.marks import draw, draw_titled, in_lines, lettering
+from clicklift.render.pixels import PngCanvas
 from clicklift.render.scenes import INK, MUTED, Bars, Traces, stage
 from clicklift.render.text import clean, wrap
 
@@ -28,6 +28,7 @@ _DPI = {"png": 150, "svg": 72}
 # Text in an SVG stays text, and the same result gives the same bytes. Hinting is slow.
 _IMAGE_STYLE: dict[Any, Any] = {
     "axes.titley": 1,
+    "savefig.bbox": "standard",
     "savefig.dpi": "figure",
     "svg.fonttype": "none",
     "svg.hashsalt": "clicklift",
@@ -57,7 +58,7 @@ def to_image(document: Document, kind: str) -> bytes:
     with mpl.rc_context(_IMAGE_STYLE):
         # On its final canvas and resolution, each text is measured once.
         figure = Figure(dpi=_DPI[kind])
-        (FigureCanvasAgg if kind == "png" else FigureCanvasSVG)(figure)
+        (PngCanvas if kind == "png" else FigureCanvasSVG)(figure)
         about = {"Title": clean(document.title), "Description": clean(document.answer)}
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
