@@ -19,6 +19,22 @@ def clean():
     return analyze(long(TABLE))
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda rows: rows.drop(index=40).sample(frac=1, random_state=0),
+        lambda rows: rows.assign(date=pd.to_datetime(rows.date), revenue=rows.revenue.astype(int)),
+        lambda rows: rows.assign(region=rows.region.mask(rows.index == 0, " AUSTIN"))[::-1],
+    ],
+)
+def test_a_tidy_frame_reads_the_same_without_an_engine(change, monkeypatch):
+    rows = change(long(TABLE))
+    expected = analyze(rows, engine="duckdb").to_dict()
+    del expected["settings"]["engine"]
+    monkeypatch.delattr("duckdb.connect")
+    assert analyze(rows).to_dict() == expected
+
+
 def orders():
     """Each day's sales as several orders, through the day in Tokyo."""
     rows, rng = long(TABLE), np.random.default_rng(0)

@@ -8,6 +8,7 @@ from clicklift.geo.columns import WideForm, find_form, header_test
 from clicklift.geo.long_form import read_long
 from clicklift.geo.options import PanelOptions
 from clicklift.geo.orders import require_one_currency
+from clicklift.geo.tidy_frame import read_tidy
 from clicklift.geo.wide_form import read_wide
 from clicklift.reduce.filters import conditions, kept_rows, require_ignored, without_ignored
 from clicklift.reduce.orders.feed import first_rows
@@ -19,6 +20,8 @@ from clicklift.sources.tables import with_second_look
 
 
 def read_cells(source: Source, options: PanelOptions) -> Cells:
+    if cells := read_tidy(source, options):
+        return cells
     with started(options, [source], partial(rehearse_regions, read_cells)) as engine:
         table = open_table(
             engine, source, header_test(options), "regions_table", sheet=options.get("sheet")
