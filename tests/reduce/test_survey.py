@@ -6,7 +6,7 @@ import pytest
 
 import clicklift as cl
 from benchmarks import unused_columns as study
-from clicklift.reduce.survey import screen, sketches
+from clicklift.reduce.survey import findings, screen, sketches
 
 RAMP = pd.DataFrame(
     {
@@ -123,6 +123,16 @@ def test_a_column_is_found_among_more_than_one_query_takes(monkeypatch):
     noise = {name: np.random.default_rng(n).integers(0, 3, 5_000) for n, name in enumerate("abcd")}
     with pytest.raises(cl.InputError, match="changes with 'x'"):
         cl.read_users(frame.drop(columns="x").assign(**noise, x=frame.x))
+
+
+def test_a_table_too_wide_to_survey_says_so_and_has_its_ends_checked(monkeypatch):
+    monkeypatch.setattr(findings, "_MOST_COLUMNS", 3)
+    monkeypatch.setattr(findings, "_AT_EACH_END", 1)
+    frame = made(study.members, 5_000)
+    wide = frame.drop(columns="x").assign(a=0, b=0, c=0, d=0)
+    assert "The middle 2 columns were not checked" in str(cl.analyze(wide))
+    with pytest.raises(cl.InputError, match="changes with 'x'"):
+        cl.read_users(wide.assign(x=frame.x))
 
 
 def test_the_attributes_are_surveyed_too():

@@ -9,6 +9,7 @@ from clicklift.data.arrays import Texts
 from clicklift.errors import InputError
 from clicklift.geo.cells import (
     MOST_CELLS,
+    MOST_REGIONS,
     Cells,
     clock_of,
     date_text,
@@ -27,6 +28,8 @@ from clicklift.sources.tables import Table
 
 def read_wide(table: Table, form: WideForm, options: PanelOptions) -> Cells:
     clock = clock_of(options)
+    if form.by_date and len(form.others) > 2 * MOST_REGIONS:  # some may prove to be remarks
+        raise too_large(table.name)
     if table.engine.remote:
         _require_totals(table, form)
     texts = ", ".join(f"coalesce({one.text}, '') AS v{at}" for at, one in enumerate(form.others))

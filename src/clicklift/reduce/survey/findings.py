@@ -22,6 +22,8 @@ _SURE, _LIKELY, _POSSIBLE = 3, 0, -1.75
 _NAME = 3.5  # what a name adds to those odds, or takes from them
 _NEARLY_ALL = 0.9
 _MOST_STRATA = 2_000
+# Past this width each query takes long to plan. A test's own columns lie beside the features.
+_MOST_COLUMNS, _AT_EACH_END = 5_000, 500
 
 
 class Findings(NamedTuple):
@@ -85,6 +87,8 @@ def survey(
     columns = [column for column in unused if not ignored(column, options)]
     if not columns:
         return Findings()
+    if skipped := (len(columns) - 2 * _AT_EACH_END) * (len(columns) > _MOST_COLUMNS):
+        del columns[_AT_EACH_END:-_AT_EACH_END]
     varying = [column for column in columns if column not in constant]
     sketches = suspects(rows, varying) if varying else []
     _refuse_copies(rows, sketches)
@@ -111,7 +115,7 @@ def survey(
     leads = [lead for lead in leads if lead.split.matters]
     for lead in (lead for lead in leads if lead.odds >= _LIKELY):
         raise InputError(f"{rows.table.name}: {lead.question}")
-    return Findings(checks=(_check([x for x in leads if x.odds >= _POSSIBLE], unread),))
+    return Findings(checks=(_check([x for x in leads if x.odds >= _POSSIBLE], unread, skipped),))
 
 
 def _comparisons(arms: int) -> Iterator[list[int]]:
@@ -131,9 +135,12 @@ def _lead(sketch: Sketch, split: Split) -> list[_Lead]:
     return [_Lead(sketch, split, split.set_the_split + hint)]
 
 
-def _check(doubts: Sequence[_Lead], unread: Sequence[str]) -> Check:
+def _check(doubts: Sequence[_Lead], unread: Sequence[str], skipped: int) -> Check:
     if doubts:
         return Check("unused_columns", "warn", doubts[0].question)
+    if skipped:
+        message = f"The middle {skipped:,} columns were not checked. Keep those that you need."
+        return Check("unused_columns", "warn", message)
     if unread:
         message = f"{listed(unread)} had too many values to check whether the split changes."
         return Check("unused_columns", "not_checked", message)
