@@ -8,7 +8,19 @@ import numpy as np
 
 import clicklift as cl
 from benchmarks.worlds import FIRST_DAY, analyze, holds
-from clicklift.data.cells import Cells, Covariate, Metric, Sums, covariate_band, revenue_band
+from clicklift.data.cells import BAND_SLACK, Cells, Covariate, Metric, Sums
+
+
+def covariate_band(values):
+    """Round toward zero to a power of two, keeping the sign. 0 stays 0, and NaN stays NaN."""
+    size = np.where(values == 0, 1, np.abs(values))
+    return np.asarray(np.sign(values) * 2 ** np.floor(np.log2(size) + BAND_SLACK))
+
+
+def revenue_band(values):
+    """Round down to one significant digit, so that a cap is a round number. Under 1 is 0."""
+    unit = 10 ** np.floor(np.log10(np.maximum(values, 1)) + BAND_SLACK)
+    return np.asarray(np.floor(np.maximum(values, 0) / unit + BAND_SLACK) * unit)
 
 
 def shop(rng, users, spread=1.2, rate=0.25, history=10):

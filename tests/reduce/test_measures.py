@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import clicklift as cl
 from benchmarks import unused_columns as study
-from clicklift.data.cells import covariate_band, revenue_band
+from benchmarks.customers import covariate_band, revenue_band
 from clicklift.engines.connect import connect
 from clicklift.reduce import bands
 from clicklift.reduce.covariates import covariate_rank

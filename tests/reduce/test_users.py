@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 
 import clicklift as cl
-from clicklift.data.cells import revenue_band
+from benchmarks.customers import revenue_band
 from clicklift.reduce.saved import counts_csv
 from clicklift.sources import tables
 

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from clicklift.data.cells import Covariate, covariate_band
+from benchmarks.customers import covariate_band
+from clicklift.data.cells import Covariate
 from clicklift.stats.adjustment import Weighted, corrections, telling
 from clicklift.stats.experiments import Rate
 from clicklift.stats.prediction import Moments, predicted

@@ -1,4 +1,4 @@
-"""Array types, and two ways of splitting an array up."""
+"""Array types, and a few ways of taking an array apart."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -25,3 +25,10 @@ def factorize(values: NDArray[Any] | Iterable[Any]) -> tuple[list[Any], Ints]:
     entries = values.tolist() if isinstance(values, np.ndarray) else list(values)
     positions = {value: position for position, value in enumerate(sorted(set(entries)))}
     return list(positions), np.fromiter(map(positions.__getitem__, entries), np.int64, len(entries))
+
+
+def rises(series: Ints, days: Days | Ints, figures: Floats) -> Floats:
+    """Return each figure's steps from day to day, if none ever falls, as in running totals."""
+    order = np.lexsort((days, series))
+    steps: Floats = np.diff(figures[:, order])[:, np.diff(series[order]) == 0]
+    return steps if (steps >= 0).all() else steps[:, :0]

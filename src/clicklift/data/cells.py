@@ -25,18 +25,6 @@ _ROW_KEYS = (
 )
 
 
-def covariate_band(values: Floats) -> Floats:
-    """Round toward zero to a power of two, keeping the sign. 0 stays 0, and NaN stays NaN."""
-    size = np.where(values == 0, 1, np.abs(values))
-    return np.asarray(np.sign(values) * 2 ** np.floor(np.log2(size) + BAND_SLACK))
-
-
-def revenue_band(values: Floats) -> Floats:
-    """Round down to one significant digit, so that a cap is a round number. Under 1 is 0."""
-    unit = 10 ** np.floor(np.log10(np.maximum(values, 1)) + BAND_SLACK)
-    return np.asarray(np.floor(np.maximum(values, 0) / unit + BAND_SLACK) * unit)
-
-
 class Sums(NamedTuple):
     """Each group's sum of an amount per user, and of that amount squared."""
 

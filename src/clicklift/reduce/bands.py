@@ -1,4 +1,8 @@
-"""The two banded keys of the counts table, in SQL. `data/cells.py` defines them in NumPy."""
+"""The two banded keys of the counts table, in SQL.
+
+A covariate is rounded toward zero to a power of two. Revenue is rounded down to one significant
+digit, so that a cap is a round number.
+"""
 
 import math
 

@@ -13,7 +13,7 @@ from clicklift.ads.exports.headings import heading
 from clicklift.ads.exports.naming import tidy_names
 from clicklift.ads.exports.report import REVISED, TELLING
 from clicklift.ads.exports.totals.sums import BEYOND_CHANCE, digits_of
-from clicklift.data.arrays import Bools, Floats, Ints
+from clicklift.data.arrays import Bools, Floats, Ints, rises
 from clicklift.errors import InputError
 from clicklift.parse.headers import counted, quoted
 
@@ -161,9 +161,6 @@ def refuse_revisions(grid: Grid, columns: Columns, keys: Ints, days: Ints, sizes
 
 def only_grow(ads: Ints, days: Ints, figures: Floats) -> bool:
     """Whether each ad's figures are running totals. Those grow unevenly, unlike a plan's."""
-    order = np.lexsort((days, ads))
-    steps = np.diff(figures[:, order])[:, np.diff(ads[order]) == 0]
-    rising = steps.any(axis=0).sum() >= _FEWEST_STEPS and (steps >= 0).all()
-    return bool(
-        rising and len(np.unique(steps)) > _FEWEST_STEPS and not shared(joined(ads, days)).any()
-    )
+    steps = rises(ads, days, figures)
+    rising = steps.any(axis=0).sum() >= _FEWEST_STEPS and len(np.unique(steps)) > _FEWEST_STEPS
+    return bool(rising and not shared(joined(ads, days)).any())

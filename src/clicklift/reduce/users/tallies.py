@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from clicklift.data.arrays import factorize
+from clicklift.data.arrays import factorize, rises
 from clicklift.data.cells import AMOUNTS, MAX_CELLS
 from clicklift.engines.columns import Column, Kind
 from clicklift.errors import InputError
@@ -167,9 +167,8 @@ def _refuse_running_totals(table: Table, arm: Column, day: Column, sums: str) ->
         days = np.array(list(map(day_reader(found["day_text"], None), found["day_text"])))
     except InputError:
         return
-    order = np.lexsort((days, arms := factorize(found["arm_text"])[1]))
-    steps = np.diff(np.c_[found["n"], found["y"]][order], axis=0)[np.diff(arms[order]) == 0]
-    grows = (steps >= 0).all() and (steps > 0).any(axis=0).all()
+    arms = factorize(found["arm_text"])[1]
+    grows = rises(arms, days, np.array([found["n"], found["y"]])).any(axis=1).all()
     if grows and np.bincount(arms).min() >= _FEWEST_DAYS:
         name = shlex.quote(day.name)
         raise InputError(
