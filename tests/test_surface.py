@@ -114,7 +114,7 @@ def test_help_has_the_usual_flags_first(name, in_order, command):
 @pytest.mark.parametrize(
     ("typed", "meant"),
     [
-        ("geo analyze x.csv --start 2026-03-02 --end=2026-03-20", "--last-day"),
+        ("geo analyze x.csv --start 2026-03-02 --end=2026-03-20", "--last-day? That date counts"),
         ("plan --share 0.3", "--treatment-share"),
         ("plan --powr 0.3", "--power"),
         ("assign x.csv", "--salt is missing"),

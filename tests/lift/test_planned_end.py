@@ -84,15 +84,16 @@ def test_a_test_whose_last_days_were_quiet_can_end():
     counts = cl.read_events(impressions=users, conversions=orders)
     running, ended = (cl.analyze(counts, end=f"2024-03-{day}", **plan) for day in (10, 11))
     assert (running.look.day, running.decision.action) == (8, "undecided")
-    assert "give --end" in running.verdict
+    assert "give --last-day" in running.verdict
     assert (ended.look.day, ended.decision.action) == (10, "keep")
+    assert cl.analyze(counts, last_day="2024-03-10", **plan).look == ended.look
     late_ad = users[:1].assign(timestamp=pd.Timestamp("2024-03-10 15:00"))
     by_itself = cl.analyze(impressions=pd.concat([users, late_ad]), conversions=orders, **plan)
     assert (by_itself.look, by_itself.campaign) == (ended.look, ended.campaign)
 
 
 def test_an_end_cuts_no_table_and_counts_only_once_it_has_come(monkeypatch):
-    with pytest.raises(cl.InputError, match="cuts only logs"):
+    with pytest.raises(cl.InputError, match="cut only logs"):
         cl.analyze(days(14), end="2026-03-10", **PLAN)
     for today, day in ("2026-03-20", 14), ("2026-04-01", 28):
         monkeypatch.setattr("time.time", pd.Timestamp(today).timestamp)

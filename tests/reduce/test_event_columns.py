@@ -346,6 +346,16 @@ def test_a_stray_early_entry_enters_with_the_rest():
     assert (figures(counts), len(set(counts.cells.entry_day))) == (TRUTH, 1)
 
 
+def test_the_last_day_counts_to_its_local_midnight():
+    times = ["2026-03-09T03:59:59Z", "2026-03-09T04:00:00Z"]  # on a day of 23 hours
+    orders = pd.concat([ORDERS, bought(["t50", "t51"], timestamp=times)])
+    counts = read(orders, last_day="2026-03-08", timezone="America/New_York")
+    assert counts.treatment_converters == 11
+    for wrong in {"last_day": "2026-03-08 12:00"}, {"last_day": "2026-03-08", "end": "2026-03-09"}:
+        with pytest.raises(cl.InputError, match="either --last-day with a bare date"):
+            read(**wrong)
+
+
 def test_a_late_conversion_in_a_quiet_test_is_no_stray():
     late = bought(["t50"], timestamp="2026-05-01T00:00:00Z")
     assert read(pd.concat([ORDERS, late])).treatment_converters == 11

@@ -66,7 +66,8 @@ def _import_statistics_meanwhile(reader: str) -> None:
         "Output": "output show_sql",
         "If you have counts, not a table": "example control treatment clickers scaled_control "
         "reached",
-        "If you have logs, not a table": "impressions assignments conversions clicks window",
+        "If you have logs, not a table": "impressions assignments conversions clicks window "
+        "start last_day",
         "What did the ads do for clickers?": "assume baseline_ratio",
         "How was the test run?": "treatment_share sequential planned_days history",
         "The statistics": "level adjust prior method draws seed",

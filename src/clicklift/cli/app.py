@@ -20,7 +20,7 @@ from cyclopts import (
     convert,
 )
 
-from clicklift.data.options import flag_name, keyword_name, option_meant, parse_number, parse_whole
+from clicklift.data.options import flag_name, keyword_name, option_hint, parse_number, parse_whole
 from clicklift.errors import ClickliftError, without_passwords
 from clicklift.render.text import clean
 from clicklift.version import __version__
@@ -101,8 +101,7 @@ def _unknown(error: UnknownOptionError) -> str:
     typed = (error.token.keyword or error.token.value).partition("=")[0]
     flags = [name for argument in error.argument_collection for name in argument.names]
     known = [keyword_name(flag) for flag in flags if flag.startswith("--")]
-    meant = option_meant(keyword_name(typed), known)
-    return f"Unknown option: {typed}." + (f" Did you mean {flag_name(meant)}?" if meant else "")
+    return f"Unknown option: {typed}.{option_hint(keyword_name(typed), known, flag_name)}"
 
 
 def _missing(error: MissingArgumentError) -> str:

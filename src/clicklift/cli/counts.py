@@ -21,7 +21,8 @@ from clicklift.sources.writing import table_ending
     *READING_GROUPS,
     first={
         "Output": "output show_sql",
-        "If you have logs, not a table": "impressions assignments conversions clicks window",
+        "If you have logs, not a table": "impressions assignments conversions clicks window "
+        "start last_day",
     },
 )
 def counts(

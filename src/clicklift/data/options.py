@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from decimal import Decimal
 from numbers import Real
 from typing import Annotated, Any, Literal
@@ -27,7 +27,6 @@ _RATIO = re.compile(rf"\s*({_COUNT})\s*/\s*({_COUNT})\s*", re.ASCII)
 # Options that play one part in different commands. The nearest spelling would mislead.
 _COUNTERPARTS = (
     ("treatment_share", "share"),
-    ("end", "last_day"),
     ("days", "weeks", "planned_days"),
     ("date", "entry_day", "timestamp"),
     ("orders", "conversions"),
@@ -44,18 +43,20 @@ def keyword_name(flag: str) -> str:
     return flag.lstrip("-").replace("-", "_")
 
 
-def option_meant(typed: str, known: Collection[str]) -> str | None:
+def option_hint(typed: str, known: Collection[str], show: Callable[[str], str]) -> str:
     """Guess the keyword that was meant, by its part in other commands or else by its spelling."""
+    if typed == "end" and "last_day" in known:
+        return f" Did you mean {show('last_day')}? That date counts: give the day before the end."
     alike = (one for names in _COUNTERPARTS if typed in names for one in names if one in known)
-    return next(alike, None) or nearest(typed, known)
+    meant = next(alike, None) or nearest(typed, known)
+    return f" Did you mean {show(meant)}?" if meant else ""
 
 
 def check_keywords(given: Collection[str], declared: Any, others: Collection[str] = ()) -> None:
     """Refuse what Python would, if the TypedDict's keys stood in the signature with `others`."""
     known = [*declared.__annotations__, *others]
     if unknown := [name for name in given if name not in known]:
-        meant = option_meant(unknown[0], known)
-        hint = f" Did you mean '{meant}'?" if meant else ""
+        hint = option_hint(unknown[0], known, repr)
         raise InputError(f"There is no option '{unknown[0]}'.{hint}")
     if missing := declared.__required_keys__ - set(given):
         raise InputError(f"Give {min(missing)}.")

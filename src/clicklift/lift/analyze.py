@@ -66,7 +66,7 @@ def analyze(
         Give intervals that stay valid however often you look.
     planned_days
         With `sequential`: the day on which the test will end, which buys narrower intervals. If
-        its last days were quiet, say with `end` when the data end.
+        its last days were quiet, give the `last_day` of the data.
     adjust
         Whether to adjust for behaviour before entry, where the data hold it.
     spend
@@ -126,8 +126,8 @@ def analyze(
     past = None if history is None else read_history(history)  # before any long work
     labels = Labels(title=title, currency=currency)
     data = data_or_typed(data, control, treatment, clickers, settings)
-    tells_the_end = "end" if planned_days and data is not None else None  # and cuts nothing
-    chosen = {name: x for name, x in given.items() if name != tells_the_end}
+    tells_the_end = ("last_day", "end") if planned_days and data is not None else ()  # cut nothing
+    chosen = {name: x for name, x in given.items() if name not in tells_the_end}
     counts = _as_counts(data, chosen, for_spend=(spend, cost_per_user) != (None, None))
     last_day = last_day_of(counts, given) if planned_days else None
     # The statistics load late, so that the command can import them while the engine reads.

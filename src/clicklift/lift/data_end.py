@@ -12,13 +12,14 @@ from clicklift.data.counts import Counts
 from clicklift.errors import InputError
 from clicklift.parse.dates import parse_time
 from clicklift.parse.times import SECOND, parse_order, parse_zone
+from clicklift.reduce.logs.options import end_of
 
 
 def last_day_of(counts: Counts, reading: Mapping[str, Any]) -> np.datetime64 | None:
     """Go by `end`, or else by when the logs' windows closed."""
     spans = counts.audit.spans if counts.audit else ()
     closed = next((span.last for span in spans if span.name == "windows"), None)
-    if (end := reading.get("end", closed)) is None:
+    if (end := end_of(reading) or closed) is None:
         return None
     zone = parse_zone(reading.get("timezone", "UTC"))
     seconds = parse_time(end, "--end", zone, parse_order(reading.get("date_order"))) / SECOND
@@ -26,8 +27,8 @@ def last_day_of(counts: Counts, reading: Mapping[str, Any]) -> np.datetime64 | N
     dated = counts.cells.entry_day, counts.cells.conversion_day
     if closed is None and any((days > day).any() for days in dated if days is not None):
         raise InputError(
-            f"The data run past --end ({end}), which cuts only logs. For a table it says when the "
-            "data end: give the day after their last."
+            f"The data run past {day}, and --last-day and --end cut only logs. For a table they "
+            "say when the data end."
         )
     # An end that was set in advance must not make every day's look the last.
     return day if seconds <= time.time() else None

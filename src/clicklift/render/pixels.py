@@ -1,4 +1,5 @@
 """Matplotlib's canvas for PNG, with quicker text."""
+# mypy: allow-untyped-calls
 
 from functools import cached_property
 from typing import Any
@@ -15,7 +16,8 @@ class _Renderer(RendererAgg):
         """Draw a plain line in one piece. Letter by letter, text is a third of an image's time."""
         font = get_font(findfont(prop))
         if angle or not s.strip() or not all(map(font.get_char_index, map(ord, set(s)))):
-            return super().draw_text(gc, x, y, s, prop, angle, **more)
+            super().draw_text(gc, x, y, s, prop, angle, **more)
+            return
         font.set_size(prop.get_size_in_points(), self.dpi)
         font.set_text(s, 0, flags=get_hinting_flag())
         font.draw_glyphs_to_bitmap()

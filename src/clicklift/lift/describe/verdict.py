@@ -20,7 +20,7 @@ def _look_condition(look: Look, *, decided: bool) -> str:
     if look.is_last:
         return f"{day}, so the test is over: running it on would not keep its error rate."
     narrows = "" if decided else ", and the intervals will narrow most toward the end"
-    return f"{day}{narrows}. If the test is over and its last days were quiet, give --end."
+    return f"{day}{narrows}. If the test is over and its last days were quiet, give --last-day."
 
 
 def _people(figure: str) -> str:

@@ -124,7 +124,7 @@ def with_looks(settings: Settings, course: Course | None) -> Settings:
         raise InputError(
             f"The data run to day {day[-1]} ({course.days[-1]}), past the planned end on day "
             f"{planned} ({end}). The test was over then, and a later look would not keep its error "
-            f"rate. Leave out what came later: for logs, add --end {end + np.timedelta64(1, 'D')}."
+            f"rate. Leave out what came later: for logs, add --last-day {end}."
         )
     known = information(course.control, course.treatment)
     elapsed = (day - course.wait) / (planned - course.wait)

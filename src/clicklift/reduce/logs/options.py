@@ -1,8 +1,13 @@
 """The options for reading logs. Each is both a keyword and a flag."""
 
 import datetime as dt
+from collections.abc import Mapping
+from typing import Any
 
 from clicklift.data.options import Source
+from clicklift.errors import InputError
+from clicklift.parse.dates import parse_time
+from clicklift.parse.times import DAY, parse_order
 from clicklift.reduce.options import ChoiceOptions, ColumnOptions, EngineOptions, Names
 
 Time = str | int | dt.date | dt.datetime | None
@@ -38,8 +43,10 @@ class LogOptions(ColumnOptions, ChoiceOptions, EngineOptions, total=False):
         How long after entry events count, as 7d or 36h. Default: to the end of the data.
     start
         When the test began. No window opens before it, and cookies born later are left out.
+    last_day
+        The last date to count. Default: that of the latest event.
     end
-        When the data end; a bare date is the start of that day. Default: the latest event.
+        In place of the last day: the first instant not to count. A bare date is that day's start.
     timezone
         The zone of times that have none, and of entry days, as Europe/Paris. Default: UTC.
     timestamp
@@ -62,8 +69,19 @@ class LogOptions(ColumnOptions, ChoiceOptions, EngineOptions, total=False):
     event_column: str | None
     window: str | dt.timedelta | None
     start: Time
+    last_day: str | dt.date | None
     end: Time
     timezone: str | dt.tzinfo | None
     timestamp: Names
     order_id: str | None
     birth: str | None
+
+
+def end_of(options: Mapping[str, Any]) -> Time:
+    """Return `end`, or else the day after `last_day`."""
+    if (last_day := options.get("last_day")) is None:
+        return options.get("end")
+    micros = parse_time(last_day, "--last-day", "UTC", parse_order(options.get("date_order")))
+    if micros % DAY or options.get("end") is not None:
+        raise InputError("Give either --last-day with a bare date, or --end.")
+    return dt.date(1970, 1, 2) + dt.timedelta(microseconds=micros)

@@ -12,7 +12,7 @@ from clicklift.parse.dates import parse_time
 from clicklift.reduce.arms import Arms, as_texts
 from clicklift.reduce.logs.codes import CELL, CLICK, LOGS, select
 from clicklift.reduce.logs.log import Log
-from clicklift.reduce.logs.options import LogOptions
+from clicklift.reduce.logs.options import LogOptions, end_of
 from clicklift.reduce.logs.orders import Orders
 from clicklift.sources.ids import IdType
 from clicklift.sources.instants import Clock
@@ -35,7 +35,7 @@ class Rules:
     def of(cls, options: LogOptions) -> Self:
         zone = times.parse_zone(options.get("timezone") or "UTC")
         clock = Clock(zone, times.parse_order(options.get("date_order")))
-        window, start, end = options.get("window"), options.get("start"), options.get("end")
+        window, start, end = options.get("window"), options.get("start"), end_of(options)
         rules = cls(
             window=None if window is None else times.parse_duration(window),
             start=None if start is None else parse_time(start, "--start", *clock),
@@ -45,7 +45,7 @@ class Rules:
             treatment_arms=as_texts(options.get("treatment_arm")),
         )
         if rules.start and rules.end and rules.end <= rules.start:
-            raise InputError(f"--end ({end}) must be after --start ({start}).")
+            raise InputError(f"The test's end ({end}) must be after --start ({start}).")
         if options.get("birth") is not None and start is None:
             raise InputError("--birth needs --start, to tell which cookies were born too late.")
         return rules
