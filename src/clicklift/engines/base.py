@@ -31,6 +31,7 @@ class Step(NamedTuple):
 class Engine(Dialect):
     remote = False  # a warehouse: each query may be billed, and no id may be fetched
     repeats_steps = False  # it computes a step again at each use, whatever its `reuse`
+    bills_once = False  # for a query, however often that reads a table
     veil: Any = None  # of a warehouse: what may leave it, as `sources.veils.Veil`
 
     @abstractmethod

@@ -44,7 +44,7 @@ class Warehouse(Engine):
             lambda error: not_connected(error, database, self._connection.secrets),
         )
         self.spelling = self._connection.spelling
-        self.repeats_steps = self.spelling.repeats_steps
+        self.repeats_steps, self.bills_once = self.spelling.repeats_steps, self.spelling.bills_once
         self._translator = Translator(self.spelling)
         self._sources: dict[str, Source] = {}
         self._answers: dict[str, Answer] = {}  # each query may be billed

@@ -20,6 +20,7 @@ class Spelling(NamedTuple):
     describe: str = ""  # a query's names and types as rows, where drivers do not report them well
     backslashes: bool = False  # in names too. Its usual driver also turns %% into %.
     repeats_steps: bool = False  # it computes a WITH part again at each use
+    bills_once: bool = False  # for each column that a query names, however often it reads it
     group: str = r"\\\1"  # turns a group's number into its name in a replacement
 
 
@@ -195,6 +196,8 @@ BIGQUERY = Spelling(
         "moment_instant": "TIMESTAMP {1}",
     },
     backslashes=True,
+    repeats_steps=True,
+    bills_once=True,
 )
 
 _SNOWFLAKE_MICROS = "date_part(epoch_microsecond, {})"
