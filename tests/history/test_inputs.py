@@ -181,9 +181,9 @@ def test_signs_that_cannot_be_one_currency_give_no_money(columns, tests_csv):
 
 def test_the_report_opens_with_warnings_in_plain_words(tests_csv):
     table = pd.read_csv(tests_csv()).assign(metric=["visit", "order"] * 2, control_name="one")
-    opening, checks = cl.review(table).to_html().split("<summary>Checks")
-    assert "The tests count different things" in opening
-    for for_the_analyst in "one metric at a time", "independent ones":
+    opening, checks = cl.review(table, as_given=True).to_html().split("<summary>Checks")
+    assert "The tests may count different things" in opening
+    for for_the_analyst in "taken to count one thing", "independent ones":
         assert for_the_analyst in checks
         assert for_the_analyst not in opening
 
@@ -402,9 +402,10 @@ def test_a_test_that_is_marked_in_other_words_is_left_out(marks, tests_csv):
     assert [name for name, _ in review.left_out] == ["a"]
 
 
-def test_unlike_metrics_are_named(tests_csv):
+def test_unlike_metrics_are_refused(tests_csv):
     table = pd.read_csv(tests_csv()).assign(metric=["visit", "Visit", "order", "order"])
-    assert "metrics" in [check.name for check in cl.review(table).checks]
+    with pytest.raises(cl.InputError, match="unlike things"):
+        cl.review(table)
     assert len(cl.review(table, where="metric=visit").checks) == 1
 
 

@@ -22,8 +22,8 @@ def typed(converters, **options):
     return cl.analyze(control=(converters, 10_000), treatment=(2 * converters, 10_000), **options)
 
 
-def warnings(results):
-    return {check.name: check.message for check in cl.review(results).checks}
+def warnings(results, **options):
+    return {check.name: check.message for check in cl.review(results, **options).checks}
 
 
 def test_a_pool_is_refused_beside_its_arms(tests_csv):
@@ -39,14 +39,35 @@ def test_a_pool_is_refused_beside_its_arms(tests_csv):
 
 def test_an_earlier_look_is_refused_and_another_test_of_the_same_users_is_not():
     table, other = users(1), users(2)
-    last, early = cl.analyze(table), table.entry_day < "2026-03-08"
-    so_far = table.converted & (table.index % 3 > 0)
-    for look in table[early], table.assign(converted=so_far):
-        with pytest.raises(cl.InputError, match="'early' is an earlier look at 'last'"):
-            cl.review({"last": last, "early": cl.analyze(look)})
-    assert "repeated_tests" not in warnings([last, cl.analyze(other)])
-    for unsure in other[early], table.assign(converted=so_far)[early]:
-        assert "b and a" in warnings({"a": last, "b": cl.analyze(unsure)})["repeated_tests"]
+    last, so_far = (
+        cl.analyze(table),
+        table.assign(converted=table.converted & (table.index % 3 > 0)),
+    )
+    early = [table.entry_day <= f"2026-03-0{day}" for day in (2, 3, 7)]
+    for look in so_far, so_far[early[2]], *(table[rows] for rows in early):
+        results = {"last": last, "early": cl.analyze(look)}
+        with pytest.raises(cl.InputError, match="'early' seems to be an earlier look at 'last'"):
+            cl.review(results)
+    assert "early and last" in warnings(results, as_given=True)["repeated_tests"]
+    for beside in other, *(other[rows] for rows in early):
+        assert "repeated_tests" not in warnings([last, cl.analyze(beside)])
+    with pytest.raises(cl.InputError, match="earlier look"):
+        cl.review([cl.analyze(rows.drop(columns="entry_day")) for rows in (table, so_far)])
+
+
+def test_a_look_at_logs_is_refused():
+    times = pd.Timestamp("2026-03-02 09:00:07") + pd.to_timedelta(range(3001), "min")
+    entries = users(1).assign(user_id=range(1, 3002), timestamp=times)
+    logs = {
+        "assignments": entries[["user_id", "arm", "timestamp"]],
+        "conversions": entries.loc[entries.converted, ["user_id", "timestamp"]],
+    }
+    logs["conversions"] = logs["conversions"].assign(
+        timestamp=times.shift(5, "h")[entries.converted]
+    )
+    for early in {"end": "2026-03-02 17:00"}, {"end": "2026-03-04 09:00", "window": "12h"}:
+        with pytest.raises(cl.InputError, match="earlier look"):
+            cl.review([cl.analyze(**logs), cl.analyze(**logs, **early)])
 
 
 def test_an_earlier_look_at_regions_is_refused():
@@ -55,7 +76,7 @@ def test_an_earlier_look_at_regions_is_refused():
     looks = [
         cl.geo_analyze(x, start=START, treated=TREATED) for x in (panel, panel[dates < dates.max()])
     ]
-    with pytest.raises(cl.InputError, match="another look"):
+    with pytest.raises(cl.InputError, match="'test 2' seems to be an earlier look"):
         cl.review(looks)
 
 
@@ -82,18 +103,25 @@ def test_a_return_with_no_upper_end_keeps_none(tmp_path):
     assert pd.read_csv(tmp_path / "lift.csv").delta_x.tolist() == [1000]
 
 
-def test_results_of_unlike_metrics_are_named():
+def test_results_of_unlike_metrics_are_refused(tmp_path):
     def of(split, name):
         return cl.analyze(users(split).rename(columns={"converted": name}), converted=name)
 
-    assert "visit in b" in warnings({"a": typed(100), "b": of(1, "visit")})["metrics"]
-    assert "metrics" not in warnings([typed(100), of(1, "Purchased")])
+    results = {"a": of(1, "ordered"), "b": of(2, "added_to_cart")}
+    with pytest.raises(cl.InputError, match="'added_to_cart' in b"):
+        cl.review(results)
+    assert "metrics" in warnings(results, as_given=True)
+    assert "metrics" not in warnings([typed(100), results["a"], of(2, "Purchased")])
+    assert "metrics" not in warnings([results["b"], of(1, "AddToCart")])
     entries = users(1)[["arm"]].assign(user_id=range(1, 3002), timestamp="2026-03-02 09:00")
     events = entries[["user_id"]][::5].assign(timestamp="2026-03-03 09:00")
     events["event_name"] = np.where(events.index % 2, "visit", "purchase")
-    for event in "visit", "purchase":
-        logged = cl.analyze(assignments=entries, conversions=events, event=event)
-        assert ("metrics" in warnings([typed(100), logged])) == (event == "visit")
+    bought = cl.analyze(assignments=entries, conversions=events, event="purchase")
+    assert "metrics" not in warnings([typed(100), bought])
+    visits = cl.read_events(assignments=entries, conversions=events[events.index % 2 > 0])
+    cl.write_counts(visits, tmp_path / "visits.csv")
+    with pytest.raises(cl.InputError, match="'visit' in test 2"):
+        cl.review([typed(100), cl.analyze(tmp_path / "visits.csv")])
 
 
 def test_revenue_counts_with_no_spend_and_each_spend_stands_by_its_figures():

@@ -114,7 +114,8 @@ def test_one_table_of_events_gives_what_its_logs_do(tmp_path, command, monkeypat
         *("--impression-event", "seen", "--click-event", "tap", "--event", "paid"),
         *("--experiment", "spring", "--where", "is_bot=0"),
     )
-    assert finished.out == counts_csv(read(impressions=shown, assignments=ENTRIES, clicks=clicks))
+    apart = read(impressions=shown, assignments=ENTRIES, clicks=clicks)
+    assert finished.out == counts_csv(apart).replace(",conversions\n", ",paid\n")
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ from clicklift.render.text import clean
     library.review,
     *READING_GROUPS,
     first={
-        "The review": "by level",
+        "The review": "by level as_given",
         "Output": "output",
         "For a media-mix model": "export outcome period_days",
     },

@@ -1,17 +1,13 @@
 """Results that hold the same test: a pool beside its arms, or two looks."""
 
-import math
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import combinations
 
+from clicklift.data.checks import Check
 from clicklift.errors import InputError
 from clicklift.history.reading.entry import Entry, has_odd_sizes
-from clicklift.lift.parts.effect import Day
 from clicklift.parse.headers import quoted
-
-_SAME_EFFECT = 0.1  # standard errors. An adjustment that is fitted again moves it by less
-_NO_COINCIDENCE = 1e-4
 
 
 def _twice(first: Entry, relation: str, second: Entry, fix: str) -> InputError:
@@ -42,52 +38,46 @@ def _refuse_pools(tests: Sequence[Entry]) -> None:
             raise _twice(others[0][2], "is an arm of", pool, fix)
 
 
-def _same_course(days: Sequence[tuple[Day, Day]]) -> bool:
-    """Tests on the same users share each day's totals. Only one test has the same effects too."""
-    alike = [(a, b) for a, b in days if (a.users, a.converters) == (b.users, b.converters)]
-    chance, before, apart = 1.0, 0, 0
-    for a, b in alike:
-        new, before = a.converters - before, a.converters
-        error = 2 * math.sqrt(a.converters * (1 - a.converters / a.users)) / a.users
-        if abs(a.effect.median - b.effect.median) > _SAME_EFFECT * error:
-            apart += 1
-        elif new > 0:  # about how often another split of the day's converters comes as close
-            close = 0.6 * _SAME_EFFECT * math.sqrt(a.converters / new)
-            chance *= min(max(close, (1 + new / 2) ** -0.5), 1)
-    return chance < _NO_COINCIDENCE and 4 * apart <= len(alike)
-
-
 def _may_be_a_look(early: Entry, late: Entry) -> bool:
-    """Refuse two results with one mark if they are surely one test, and else say if they may be."""
-    fix = "Keep the last look alone."
-    if not (early.counts and late.counts):
-        if early.first_outcome == late.first_outcome:
-            raise _twice(early, "is another look at", late, fix)
+    """Whether the first of two results that share a mark could have grown into the second."""
+    if not (early.counts and late.counts):  # the same regions, from the same day
         return True
     (x0, n0, x1, n1), (y0, m0, y1, m1) = early.counts, late.counts
-    if n0 > m0 or n1 > m1 or (x0 + x1, n0 + n1) == (y0 + y1, m0 + m1):  # split in another way
+    if n0 > m0 or n1 > m1 or ((x0, n0) == (y0, m0) and n1 != m1):  # two splits, or two arms
         return False
-    same_arms = (n0, n1) == (m0, m1) and has_odd_sizes(early.counts)
-    if (x0, n0) == (y0, m0):  # arms with one control
-        return False
+    # Tests that run side by side share each day's users. Only one test has its arms' too.
     later = {day.day: day for day in late.daily}
-    days = [(day, later[day.day]) for day in early.daily if day.day in later]
-    # A planned number of users enters alike on each day.
-    entered = [a.users for a, b in days[:2] if a.users == b.users]
-    same_entry = len(entered) == 2 and entered[1] - entered[0] not in (0, entered[0])
-    if _same_course(days) or (same_arms and same_entry):
-        raise _twice(early, "is an earlier look at", late, fix)
-    return same_entry or same_arms
+    whole_days = [(day, later[day.day]) for day in early.daily[:-1] if day.day in later]
+    entering = [(a, b) for a, b in whole_days if a.users < n0 + n1]
+    if any((a.users, a.control_users) != (b.users, b.control_users) for a, b in entering):
+        return False
+    if early.daily and has_odd_sizes(early.counts):
+        return True
+    # Arms of a planned size, or a standing holdout, are alike in other tests too.
+    if (x0, n0) == (y0, m0) and not has_odd_sizes(early.counts):
+        return False
+    return x0 <= y0 and x1 <= y1 and all(a.converters == b.converters for a, b in whole_days[:1])
 
 
-def possible_repeats(tests: Sequence[Entry]) -> list[tuple[Entry, Entry]]:
-    """Refuse what surely counts twice, and return the pairs that the results cannot tell apart."""
+def repeat_checks(tests: Sequence[Entry], *, as_given: bool) -> list[Check]:
     _refuse_pools(tests)
     marked = defaultdict(list)
-    for test in tests:
-        if test.mark:
-            marked[test.mark].append(test)
-    for alike in marked.values():
-        alike.sort(key=lambda x: (sum(x.counts[1::2]), sum(x.counts[::2])) if x.counts else ())
+    for test in sorted(tests, key=_size):
+        for mark in test.marks:
+            marked[mark].append(test)
     pairs = (pair for alike in marked.values() for pair in combinations(alike, 2))
-    return [pair for pair in pairs if _may_be_a_look(*pair)]
+    for early, late in (pair for pair in pairs if _may_be_a_look(*pair)):
+        if not as_given:
+            fix = "Keep the last look alone. If they are separate tests, give --as-given."
+            raise _twice(early, "seems to be an earlier look at", late, fix)
+        message = (
+            f"{early.name} and {late.name} seem to have the same users or regions, and were taken "
+            "for separate tests."
+        )
+        return [Check("repeated_tests", "warn", message)]
+    return []
+
+
+def _size(test: Entry) -> tuple[int, int, str]:
+    counts = test.counts or ()
+    return sum(counts[1::2]), sum(counts[::2]), test.end or ""

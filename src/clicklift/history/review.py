@@ -14,9 +14,10 @@ from clicklift.history.describe.outline import verdict
 from clicklift.history.evidence import Evidence, evidence_of
 from clicklift.history.figures import Group, LeftOut
 from clicklift.history.fit import Fit
+from clicklift.history.metrics import metric_checks
 from clicklift.history.reading.dispatch import read_entries
 from clicklift.history.reading.entry import Entry
-from clicklift.history.repeats import possible_repeats
+from clicklift.history.repeats import repeat_checks
 from clicklift.history.result import Review
 from clicklift.history.rows import Groups, rows_for
 from clicklift.parse.headers import quoted, some_of
@@ -31,6 +32,7 @@ def review(
     data: Source = None,
     *,
     level: float = DEFAULT_LEVEL,
+    as_given: bool = False,
     title: str | None = None,
     currency: str | None = None,
     **reading: Unpack[ReadingOptions],
@@ -44,6 +46,9 @@ def review(
         name; or a user table with an experiment column. Leave it out to give logs by keyword.
     level
         The level of every interval.
+    as_given
+        Take the results for separate tests of one metric, where their users or their metrics' names
+        suggest otherwise.
     title, currency
         For the displays. See `Result.labelled`.
     **reading
@@ -69,7 +74,7 @@ def review(
     >>> round(summer.raw_lift.median, 2), round(summer.lift.median, 2)
     (0.38, 0.3)
     """
-    check_keywords(reading, ReadingOptions, ["level", "title", "currency"])
+    check_keywords(reading, ReadingOptions, ["level", "as_given", "title", "currency"])
     options: dict[str, Any] = {name: one for name, one in reading.items() if one is not None}
     level, by = interval_level(level), _one_label(options.pop("by", None))
     entries = read_entries(data, by, options)
@@ -81,7 +86,8 @@ def review(
     if mixed:
         entries = [one.without_money() for one in entries]
     evidence = _enough_tests(entries, left_out)
-    repeats = possible_repeats(evidence.entries)
+    doubts = metric_checks(entries, as_given=as_given)
+    doubts += repeat_checks(evidence.entries, as_given=as_given)
     whole = Fit.of(evidence, interval_probabilities(level))
     groups = _by_group(whole, by) if by else {}
     tests = tuple(rows_for(entries, whole, groups))
@@ -90,7 +96,7 @@ def review(
         title=title,
         currency=currency or (None if mixed else max(sorted(named), key=str.isalpha, default=None)),
         verdict="",
-        checks=tuple(checks_of(whole.tests, tests, left_out, mixed, repeats)),
+        checks=(*doubts, *checks_of(whole.tests, tests, left_out, mixed)),
         level=level,
         by=by,
         groups=_compared(whole, groups) if by else None,

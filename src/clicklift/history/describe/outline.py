@@ -28,7 +28,7 @@ _CAUTIONS = {
     "chosen_regions": "Some tests used hand-picked regions, so their lifts may have other causes.",
     "currencies": "The tests are in different currencies, so spend and return are not shown.",
     "failed_tests": "Some tests were flawed, and are in none of these figures.",
-    "metrics": "The tests count different things, so their total mixes them.",
+    "metrics": "The tests may count different things, which their total would mix.",
     "repeated_tests": "Some results may be of one test, which would then count twice.",
 }
 

@@ -28,12 +28,19 @@ def _failure(failed: Sequence[Check]) -> str | None:
 
 
 def _metric(result: Analysis) -> str | None:
-    """With one kind of event, only the audit names it."""
-    if len(metrics := result.metrics or ()) < 2:
-        for line in result.audit.lines if result.audit else ():
-            if event := line.description.partition("left out by --event ")[2]:
-                return event
-    return metrics[0].name if metrics else None
+    name = result.metrics[0].name if result.metrics else None
+    return "purchases" if result.revenue and name in ("converted", "conversions") else name
+
+
+def _marks(result: Analysis, counts: PastCounts) -> Iterator[object]:
+    if has_odd_sizes(counts) and not result.daily:
+        yield counts[1::2]
+    for first in (result.daily or ())[:1]:
+        yield first.day, first.users, first.control_users
+    # A look on the first day has only some of that day's users, but the same first one.
+    for span in result.audit.spans if result.audit else ():
+        if span.name == "windows" and not span.first.rstrip("Z").endswith(":00"):
+            yield span.first
 
 
 def _from_analysis(name: str, place: str, result: Analysis) -> Entry:
@@ -42,7 +49,6 @@ def _from_analysis(name: str, place: str, result: Analysis) -> Entry:
     stands_for = result.compared.stands_for if result.compared else 1
     claimed = None if result.counts.clickers is None else evidence.clicker_converters
     counts, daily = PastCounts.of(result.counts), result.daily or ()
-    sizes = counts[1::2] if has_odd_sizes(counts) else None
     revenue = result.revenue.incremental if result.revenue else None
     return Entry(
         name,
@@ -67,7 +73,7 @@ def _from_analysis(name: str, place: str, result: Analysis) -> Entry:
         metric=_metric(result),
         failure=_failure(result.failures),
         arms=tuple(PastCounts.of(arm.counts) for arm in result.arms or ()),
-        mark=(daily[0].day, daily[0].users) if daily else sizes,
+        marks=tuple(_marks(result, counts)),
         daily=daily,
     )
 
@@ -97,8 +103,7 @@ def _from_regions(name: str, place: str, result: GeoAnalysis) -> Entry:
         end=end,
         randomized=result.basis == "randomized",
         metric=result.data.outcome,
-        mark=(result.start, *sorted(result.treated)),
-        first_outcome=next((x.actual for x in result.series if x.cumulative), UNKNOWN),
+        marks=((result.start, *sorted(result.treated)),),
     )
 
 
@@ -106,8 +111,7 @@ def _sound(test: Entry) -> Entry:
     """A damaged interval would weigh without limit."""
     if own := test.own:
         median, low, high = own.lift
-        odd_days = any(not 0 <= day.converters <= day.users or not day.users for day in test.daily)
-        if low > median or median > high or not 0 < own.level < 1 or test.spend < 0 or odd_days:
+        if low > median or median > high or not 0 < own.level < 1 or test.spend < 0:
             raise InputError(
                 f"{test.place} is damaged: its figures do not fit together. Save it again."
             )

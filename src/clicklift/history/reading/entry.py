@@ -54,9 +54,8 @@ class Entry(NamedTuple):
     failure: str | None = None
     # What shows that two results hold one test.
     arms: tuple[PastCounts, ...] = ()
-    mark: tuple[object, ...] | None = None  # the same at every look, and in few other tests
+    marks: tuple[object, ...] = ()  # each is the same at every look, and in few other tests
     daily: tuple[Day, ...] = ()
-    first_outcome: float | None = None  # of the treated regions
 
     @property
     def tested(self) -> bool:

@@ -39,4 +39,4 @@ def read_experiments(source: Any, by: str | None, reading: Mapping[str, Any]) ->
         else:
             test = from_result(name, place, analyze(counts))
             # The experiment column has said that they are different tests.
-            yield test._replace(group=_group(name, counts, by), mark=None)
+            yield test._replace(group=_group(name, counts, by), marks=())

@@ -34,6 +34,7 @@ class Course(NamedTuple):
     control: Rate
     treatment: Rate
     observed: Rate  # both arms together
+    control_users: Floats
 
 
 def _spaced(first: np.datetime64, last: np.datetime64, strata: int) -> Days:
@@ -106,7 +107,8 @@ def course_of(
         control, treatment = map(of, arms, weights)
         found = corrections(control, treatment, expected, telling(*rates, of_rates=True))
         rates = list(map(Correction.applied, found, rates))
-    return Course(looks, first_day, wait, rates[0], rates[1], Rate(*np.sum(counted, axis=(0, 3))))
+    observed, control_users = Rate(*np.sum(counted, axis=(0, 3))), counted[0].trials.sum(axis=1)
+    return Course(looks, first_day, wait, rates[0], rates[1], observed, control_users)
 
 
 def with_looks(settings: Settings, course: Course | None) -> Settings:
@@ -146,7 +148,7 @@ def look_bounds(control: Rate, treatment: Rate, level: float, settings: Settings
 
 
 def day_by_day(course: Course, campaign: Campaign, settings: Settings) -> tuple[Day, ...]:
-    days, _, _, p0, p1, (converters, users) = course
+    days, _, _, p0, p1, (converters, users), control_users = course
     found = contrast(p1, p0, points_for_many(settings, len(days)), settings.level, settings.prior)
     # The last look is the headline's, and should not differ from it by Monte Carlo error.
     found.effect[-1], found.lift[-1] = campaign.effect, campaign.lift
@@ -160,7 +162,9 @@ def day_by_day(course: Course, campaign: Campaign, settings: Settings) -> tuple[
             str(days[i]),
             round(users[i]),
             round(converters[i]),
-            *map(estimate, (effect[i], lift[i])),
+            estimate(effect[i]),
+            estimate(lift[i]),
+            round(control_users[i]),
         )
         for i in np.flatnonzero(p1.trials)
     )

@@ -154,3 +154,4 @@ class Day:
     converters: int
     effect: Estimate
     lift: Estimate
+    control_users: int | None = None

@@ -145,16 +145,17 @@ def kinds_seen(table: Table, log: Log, column: Column) -> list[str]:
     return texts
 
 
-def with_metrics(log: Log, options: LogOptions) -> tuple[Log, Mapping[str, str]]:
+def with_metrics(log: Log, options: LogOptions) -> tuple[Log, Mapping[str, str], list[str]]:
     """Keep the chosen kinds of conversion, and the events that undo one.
 
-    Return SQL for each of UNDOING, and with several kinds for a row's `metric`, from 0.
+    Return SQL for each of UNDOING, and with several kinds for a row's `metric`, from 0. Then the
+    metrics' names, where the events tell them.
     """
     names = chosen_kinds(options).get(log.name, [])
     sample = {column: log.sample[column] for column in log.free}
     find = _require_kind_column if names else _kind_column
     if (column := find(log.table, sample, log.name, options, names)) is None:
-        return log, {}
+        return log, {}, []
     texts = [text for (text,) in log.kept.distinct([column], MOST_KINDS)]
     # A refund undoes a purchase, not a visit, and may itself be what is counted.
     kinds = [kind_of(name) for name in names] or [None]
@@ -178,4 +179,6 @@ def with_metrics(log: Log, options: LogOptions) -> tuple[Log, Mapping[str, str]]
             raise _mixed(log, column, others.values())
         if not others:
             undone = []
-    return log.using(column), tests | undoing(log.table, column, undone)
+        elif _asked(column, options) or all(map(kind_of, others.values())):
+            names = [" or ".join(sorted(others.values()))]
+    return log.using(column), tests | undoing(log.table, column, undone), names

@@ -9,7 +9,7 @@ from clicklift.engines.columns import Column
 from clicklift.errors import InputError
 from clicklift.parse.headers import listed
 from clicklift.reduce.filters import filters_of
-from clicklift.reduce.logs.kinds import chosen_kinds, with_metrics
+from clicklift.reduce.logs.kinds import with_metrics
 from clicklift.reduce.logs.log import Log
 from clicklift.reduce.logs.options import LogOptions
 from clicklift.reduce.orders.feed import Feed, first_rows
@@ -46,7 +46,7 @@ def plan_orders(log: Log, options: LogOptions) -> Orders:
     log = replace(
         log, conditions=[*first_rows(log.table, log.value, log.order_id), *log.conditions]
     )
-    log, kinds = with_metrics(log, options)
+    log, kinds, names = with_metrics(log, options)
     log = log.without_other_kinds()
     if "cancellation" in kinds and log.order_id is None:
         raise InputError(
@@ -56,7 +56,7 @@ def plan_orders(log: Log, options: LogOptions) -> Orders:
     sample = {column: log.sample[column] for column in log.free}
     feed = Feed(log.kept, sample, log.value, filters_of(options.get("where")))
     found = order_columns(feed, keys, kinds)
-    names, one_currency = chosen_kinds(options).get(log.name, []), len(found.currencies) < 2
+    one_currency = len(found.currencies) < 2
     valued = f"{kinds.get('metric', 0)} = 0 AND {found.sql.get('value')} > 0"
     return Orders(
         log.using(*found.used),
@@ -65,6 +65,6 @@ def plan_orders(log: Log, options: LogOptions) -> Orders:
         found.notes,
         list(_currency_checks(found.currencies)),
         one_currency,
-        [name.strip() for name in names] if len(names) > 1 else ["conversions"],
+        [name.strip() for name in names] or ["conversions"],
         one_currency and log.value is not None and any_amount(log.kept, valued),
     )
