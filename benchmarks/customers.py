@@ -12,14 +12,14 @@ from clicklift.data.cells import BAND_SLACK, Cells, Covariate, Metric, Sums
 
 
 def covariate_band(values):
-    """Round toward zero to a power of two, keeping the sign. 0 stays 0, and NaN stays NaN."""
+    """Round toward zero to a power of 10^(1/6), keeping the sign. 0 and NaN stay as they are."""
     size = np.where(values == 0, 1, np.abs(values))
-    return np.asarray(np.sign(values) * 2 ** np.floor(np.log2(size) + BAND_SLACK))
+    return np.asarray(np.sign(values) * 10 ** (np.floor(6 * np.log10(size) + BAND_SLACK) / 6))
 
 
 def revenue_band(values):
-    """Round down to one significant digit, so that a cap is a round number. Under 1 is 0."""
-    unit = 10 ** np.floor(np.log10(np.maximum(values, 1)) + BAND_SLACK)
+    """Round down to one significant digit, so that a cap is a round number. A loss is 0."""
+    unit = 10 ** np.floor(np.log10(np.maximum(values, 1e-6)) + BAND_SLACK)
     return np.asarray(np.floor(np.maximum(values, 0) / unit + BAND_SLACK) * unit)
 
 

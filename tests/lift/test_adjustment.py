@@ -179,3 +179,29 @@ def test_calibration_shows_what_customers_with_a_past_gain():
     assert scores["campaign"].width < 0.9 * scores["unadjusted"].width
     assert min(scores["campaign"].coverage, scores["range"].coverage) > 0.81
     assert "Campaign, unadjusted" in str(study)
+
+
+def test_the_unit_of_money_does_not_matter(tmp_path):
+    rng = np.random.default_rng(3)
+    before, revenue = customers.shop(rng, 8000)
+    arm, seen, _ = customers.holdout(rng, revenue)
+
+    def counts(rate):
+        return cl.read_users({"arm": arm, "revenue": seen * rate, "pre_revenue": before * rate})
+
+    def figures(source, rate=1):
+        found = cl.analyze(source).revenue
+        return np.r_[found.effect, found.capped.effect, found.capped.cap] / rate
+
+    dollars = figures(usual := counts(1))
+    for rate in 100, 1e-4:
+        assert figures(counts(rate), rate) == pytest.approx(dollars, rel=1e-6)
+    near = pytest.approx(dollars[:3], abs=0.05 * (dollars[2] - dollars[1]))
+    assert figures(counts(1.37), 1.37)[:3] == near
+    # Counts may have been saved with bands that are powers of two.
+    cl.write_counts(usual, tmp_path / "counts.csv")
+    saved = pd.read_csv(tmp_path / "counts.csv")
+    saved.loc[saved.covariate_band > 0, "covariate_band"] = 2 ** (
+        np.log2(saved.covariate_band[saved.covariate_band > 0]) // 1
+    )
+    assert figures(saved)[:3] == near

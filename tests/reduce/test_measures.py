@@ -72,7 +72,9 @@ def test_every_sum_is_that_of_pandas(saved_as, tmp_path):
 
 
 def test_the_bands_in_sql_are_those_of_numpy():
-    edges = np.r_[2.0 ** np.arange(-40, 60), np.outer(range(1, 10), 10.0 ** np.arange(12)).ravel()]
+    edges = np.append(
+        10 ** (np.arange(-60, 90) / 6), np.outer(range(1, 10), 10.0 ** np.arange(-7, 12))
+    )
     values = np.r_[0, edges, -edges, edges * (1 - 1e-7), edges * (1 + 1e-7), edges * (1 - 1e-15)]
     with connect() as engine:
         engine.connection.register("numbers", pd.DataFrame({"v": [*values, None]}))

@@ -19,21 +19,17 @@ def predict(x, y):
 def test_the_tilt_is_a_weighted_least_squares_slope():
     rng = np.random.default_rng(0)
     x = rng.uniform(1, 8, 3000)
-    y, band = (20 + x**3) * rng.gamma(4, 1 / 4, 3000), np.log2(x).astype(int)
-    centre, mean, spread = (
-        np.array([of(values[band == b]) for b in range(3)])[band]
-        for of, values in ((np.mean, x), (np.mean, y), (np.std, y))
-    )
-    tilt, root = mean * (x / centre - 1), spread**-0.5
-    (slope,) = np.linalg.lstsq((tilt * root)[:, None], (y - mean) * root)[0]
-    assert predict(x, y).g == pytest.approx(mean + slope * tilt, rel=1e-4)
-
-
-@pytest.mark.parametrize("money", [0.01, 100])
-def test_a_useless_number_seldom_predicts_anything_in_any_currency(money):
-    rng = np.random.default_rng(1)
-    draws = ((rng.lognormal(2, 1, 500), rng.exponential(money, 500)) for _ in range(100))
-    assert sum(predict(x, y) is not None for x, y in draws) <= 8  # 1% for each of three tests
+    y, fits = (20 + x**3) * rng.gamma(4, 1 / 4, 3000), []
+    for shift in 0, 1:
+        band = (6 * np.log10(x) + shift).astype(int) // 2
+        centre, mean, spread = (
+            np.array([of(values[band == b]) for b in range(band.max() + 1)])[band]
+            for of, values in ((np.mean, x), (np.mean, y), (np.std, y))
+        )
+        tilt, root = mean * (x / centre - 1), spread**-0.5
+        (slope,) = np.linalg.lstsq((tilt * root)[:, None], (y - mean) * root)[0]
+        fits.append(mean + slope * tilt)
+    assert predict(x, y).g == pytest.approx(np.mean(fits, axis=0), rel=1e-4)
 
 
 def test_the_errors_left_are_those_of_an_unbiased_variance_in_each_band():

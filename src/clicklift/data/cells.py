@@ -17,6 +17,7 @@ AMOUNTS = ("revenue", "orders")
 ARM_TOTALS = ("users_left_out", "impressions", "impressions_in_window", "users_cut_by_window")
 COSTS = ("spend", "ads_shown")
 BAND_SLACK = 1e-9  # added to a logarithm, so that rounding cannot move a value off a band's edge
+BANDS_PER_TEN = 6  # of a covariate. Cents and dollars then share their bands
 
 AddUp = Callable[[NDArray[Any]], NDArray[Any]]
 _ROW_KEYS = (

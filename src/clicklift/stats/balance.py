@@ -4,7 +4,7 @@ import numpy as np
 from scipy import special
 
 from clicklift.data.arrays import Bools, Floats, Ints
-from clicklift.data.cells import Covariate
+from clicklift.data.cells import BANDS_PER_TEN, Covariate
 
 _NEARLY_NORMAL = 20  # users whom the smaller arm expects in a class
 
@@ -41,8 +41,9 @@ def balance_p_value(x: Covariate, users: Ints, treated: Bools, stratum: Ints) ->
     if not known.all():
         p_values.append(of_class(known))
     # Within a band the rank grows evenly with the number, so a narrow range still shows a shift.
-    width = np.where(known & (x.band != 0), np.abs(x.band), np.inf)
-    base, ours = (band - np.sign(np.nan_to_num(x.band))) * known, users > 0
+    growth = 10 ** (1 / BANDS_PER_TEN) - 1
+    width = np.where(known & (x.band != 0), np.abs(x.band) * growth, np.inf)
+    base, ours = (band - np.sign(np.nan_to_num(x.band)) / growth) * known, users > 0
     total, squares = x.total / width * ours, x.squares / width**2 * ours
     total, squares = base * users + total, base**2 * users + 2 * base * total + squares
     apart = np.abs(total[ours] / users[ours] - total.sum() / users.sum()).max()

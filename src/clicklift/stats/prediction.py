@@ -1,8 +1,9 @@
 """Predicting each user's outcome from a number known before entry, with the arms pooled.
 
-Users come in groups that share a band of the number. Neighbouring bands are merged until each has
-enough converters. The prediction is the band's mean outcome, tilted by how far the user's number is
-from the band's own. The bands' differences and the tilt are each used only if they beat chance.
+Users come in groups that share a band of the number. Neighbours are paired, and merged until
+each has enough converters. The prediction is the band's mean outcome, tilted by how far the user's
+number is from the band's own. The bands' differences and the tilt are each used only if they beat
+chance.
 """
 
 from typing import NamedTuple
@@ -11,7 +12,7 @@ import numpy as np
 from scipy import special
 
 from clicklift.data.arrays import Floats, Ints
-from clicklift.data.cells import Covariate
+from clicklift.data.cells import BANDS_PER_TEN, Covariate
 
 ENOUGH = 10  # converters
 _BY_CHANCE = 0.01
@@ -58,8 +59,20 @@ def _bands_differ(users: Floats, converters: Floats, y: Floats, yy: Floats) -> b
 def predicted(
     x: Covariate, users: Floats, converters: Floats, y: Floats, yy: Floats, xy: Floats
 ) -> Moments | None:
-    """Return each group's moments, or None if the number predicts nothing."""
-    band = _merged(x.band, converters)
+    """Return each group's moments, or None if the number predicts nothing.
+
+    Bands can be paired in two ways. Their mean depends less on where the number's unit puts edges.
+    """
+    step = np.round(BANDS_PER_TEN * np.log10(np.where(x.band == 0, 1, abs(x.band))))
+    pairs = (np.sign(x.band) * 1.1 ** ((step + shift) // 2) for shift in (0, 1))
+    fits = (_fit(_merged(band, converters), x, users, converters, y, yy, xy) for band in pairs)
+    found = [fit for fit in fits if fit is not None]
+    return Moments(*np.mean(found, axis=0)) if found else None
+
+
+def _fit(
+    band: Ints, x: Covariate, users: Floats, converters: Floats, y: Floats, yy: Floats, xy: Floats
+) -> Moments | None:
     sums = [np.bincount(band, values).astype(float) for values in (users, converters, y, yy)]
     banded = _bands_differ(*sums)
     n, _, total, squares = (values[band] for values in sums)

@@ -104,7 +104,7 @@ def cap_of(band: Floats, cells: Cells) -> float:
     # The top band is never cut: its users are ordinary, if so many spend alike.
     if low and place and above[place] - wanted < spenders[place] / 2:
         return low
-    return low + float(10 ** np.floor(np.log10(max(low, 1)) + BAND_SLACK))
+    return float(f"{low + 10 ** np.floor(np.log10(low or 1) + BAND_SLACK):.1g}")
 
 
 def _capped(comparison: Comparison, band: Floats, cap: float, *, adjust: bool) -> Comparison:
