@@ -313,7 +313,7 @@ def test_a_loss_that_rests_on_the_spend_of_dropped_users_is_undecided():
 
 
 @pytest.mark.parametrize("cut_by", ["end", "export"])
-def test_a_loss_that_rests_on_days_with_no_conversions_is_undecided(cut_by):
+def test_a_loss_that_rests_on_days_with_no_conversions_is_no_stop(cut_by):
     """On each of 20 days every user sees an ad, and 50 treated users pay 10 because of it."""
     days = pd.date_range("2026-03-02", periods=20)
     users = pd.DataFrame({"user_id": range(1, 4001), "arm": ["control", "treatment"] * 2000})
@@ -330,6 +330,7 @@ def test_a_loss_that_rests_on_days_with_no_conversions_is_undecided(cut_by):
 
     # The ads bring 10,000 in all, and a quarter of it in the first five days.
     assert decision(6000, counted=20).action == "keep"
-    doubted = decision(6000, counted=5)
-    assert (doubted.action, "no conversions were counted" in doubted.reason) == ("undecided", True)
+    early = decision(6000, counted=5)
+    assert early.action == {"end": "keep", "export": "undecided"}[cut_by]
+    assert {"end": "ads after the end", "export": "no conversions were"}[cut_by] in early.reason
     assert decision(30_000, counted=5).action == "stop"

@@ -207,7 +207,7 @@ def _first_score(rows, user):
 
 
 def _band(x):
-    return x and math.copysign(2 ** (math.frexp(x)[1] - 1), x)
+    return x and math.copysign(10 ** (math.floor(6 * math.log10(abs(x))) / 6), x)
 
 
 def expected(logs, *, window, start, end, timezone, by, event=(), covariate=None, **_):
@@ -319,8 +319,9 @@ def observed(counts):
     assert (cells.primary.converters == cells.users * (orders.total > 0)).all()
     rules = ("born_late", "unfinished", "both_arms", "where")
     touched = Counter({rule: counts.audit.total(rule) for rule in rules})
-    for arm, name in enumerate(cells.arm_names if cells.impressions is not None else ()):
-        touched[f"inside {name}"] = cells.impressions_in_window[cells.arm == arm].sum()
+    shown = cells.has_windows and cells.impressions is not None
+    for arm, name in enumerate(cells.arm_names if shown else ()):
+        touched[f"inside {name}"] = round(cells.impressions_in_window[cells.arm == arm].sum())
     return dict(zip(zip(*keys, strict=True), zip(*sums, strict=True), strict=True)), +touched
 
 

@@ -1,6 +1,7 @@
 """--experiment, --where, --attributes, --entry-day, --strata and --unit, on user tables."""
 
 import io
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -149,6 +150,10 @@ def test_a_filter_that_drops_the_arms_unevenly_fails():
     assert "filter_balance" not in statuses(cl.read_users(frame, where="is_bot=0", strata="is_bot"))
 
 
+def without(counts, total):
+    return counts_csv(cl.Counts.from_cells(replace(counts.cells, **{total: None})))
+
+
 def test_attributes_join_like_pandas():
     frame = users()
     traits = frame[["user_id", "country", "is_bot"]][:550].assign(age=1, converted=True)
@@ -166,7 +171,7 @@ def test_attributes_join_like_pandas():
     )
     joined = frame[["user_id", "arm", "converted"]].merge(traits.iloc[:, :3], how="left")
     by_hand = cl.read_users(joined[joined.is_bot.ne(True)], by="country")
-    assert counts_csv(counts) == counts_csv(by_hand)
+    assert without(counts, "users_filtered_out") == counts_csv(by_hand)
     assert counts.audit.total("no_attributes") == 50
     assert counts.audit.unused_columns == ("age", "converted")
     assert "read once: 7" in counts.audit.notes[0]
@@ -229,7 +234,7 @@ def test_a_units_rows_become_one_user_as_in_pandas():
         is_bot=("is_bot", lambda x: str(x.iloc[0]).lower() if x.nunique() == 1 else "(mixed)"),
     )
     counts = cl.read_users(frame, unit="home", by="is_bot")
-    assert counts_csv(counts) == counts_csv(cl.read_users(by_hand, by="is_bot"))
+    assert without(counts, "users_joined") == counts_csv(cl.read_users(by_hand, by="is_bot"))
     assert counts.audit.total("joined_to_unit") == len(frame) - len(by_hand)
 
 

@@ -32,6 +32,13 @@ def test_the_tilt_is_a_weighted_least_squares_slope():
     assert predict(x, y).g == pytest.approx(np.mean(fits, axis=0), rel=1e-4)
 
 
+@pytest.mark.parametrize("money", [0.01, 100])
+def test_a_useless_number_seldom_predicts_anything_in_any_currency(money):
+    rng = np.random.default_rng(1)
+    draws = ((rng.lognormal(2, 1, 500), rng.exponential(money, 500)) for _ in range(100))
+    assert sum(predict(x, y) is not None for x, y in draws) <= 8  # 1% for each of three tests
+
+
 def test_the_errors_left_are_those_of_an_unbiased_variance_in_each_band():
     rng = np.random.default_rng(2)
     x = np.repeat([1.0, 2, 4, 8], 12)

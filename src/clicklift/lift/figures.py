@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from clicklift.data.audit import RULES_OF_TIME, Audit
+from clicklift.data.audit import Audit
 from clicklift.data.checks import Check
 from clicklift.data.decision import Decision
 from clicklift.data.estimates import Estimate
@@ -27,8 +27,6 @@ from clicklift.lift.parts.money import Money, NextTest
 from clicklift.lift.settings import Settings
 
 _ABOUT_THE_MODEL = "assumption", "sampler"
-_ALSO_KEPT = "joined_to_unit", *RULES_OF_TIME
-_FEW = 0.05
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -90,16 +88,6 @@ class Figures:
         """The failed checks that spoil the campaign's own figures."""
         failed = (check for check in self.checks if check.status == "fail")
         return [check for check in failed if check.name not in _ABOUT_THE_MODEL]
-
-    @property
-    def kept_share(self) -> float | None:
-        """The share of treated users who were kept, where the spend may have been for all."""
-        lines = [x for x in self.audit.lines if x.unit == "users"] if self.audit else []
-        kept = self.counts.treatment_users + sum(x.treatment for x in lines if x.rule in _ALSO_KEPT)
-        others = sum(line.treatment for line in lines if line.rule == "where")
-        if self.money and self.money.spend_in_windows is None:  # which leaves out their ads
-            others += sum(line.total for line in lines if line.rule == "unassigned")
-        return kept / (kept + others) if self.settings.spend and others > _FEW * kept else None
 
     def warns(self, name: str) -> bool:
         return any((check.name, check.status) == (name, "warn") for check in self.checks)

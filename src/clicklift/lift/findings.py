@@ -26,7 +26,7 @@ from clicklift.lift.effect.campaign import (
     scope_of,
     whole_campaign,
 )
-from clicklift.lift.effect.looks import course_of, day_by_day, has_windows, todays_look, with_looks
+from clicklift.lift.effect.looks import course_of, day_by_day, todays_look, with_looks
 from clicklift.lift.effect.lost_users import lost_shares, split_doubt
 from clicklift.lift.effect.metrics import adjustment_of, outcomes
 from clicklift.lift.effect.revenue import incremental_orders, revenue_of
@@ -127,7 +127,7 @@ def findings(
         split_doubt=split_doubt(table, campaign, arms, money, settings),
         scope=scope_of(design, level),
         rests_on_one_converter=rests_on_one_converter(design.experiment, campaign, settings),
-        finished_windows=has_windows(counts.cells),
+        finished_windows=counts.cells.has_windows,
         lost_shares=lost_shares(table, settings),
         metrics=outcomes(counts, campaign, settings, adjust=adjust),
         revenue=revenue,

@@ -3,7 +3,6 @@
 The rule itself, which regions share, is `Stakes.ruling`.
 """
 
-import datetime as dt
 from dataclasses import dataclass, replace
 
 from clicklift.data.decision import Doubt, Ruling, Stakes, side_of
@@ -146,29 +145,11 @@ def _unfinished(result: Figures) -> bool:
     return result.running and not result.finished_windows
 
 
-def _share_of_days_seen(result: Figures) -> float:
-    """Return how little of the charged spend may be from days whose conversions were counted."""
-    audit, money = result.audit, result.money
-    if not (audit and money and money.spend):
-        return 1.0
-    share = 1.0
-    spans = {span.name: span.times for span in audit.spans}
-    if result.warns("date_overlap") and "conversions" in spans:
-        (opens, closes), (first, last) = spans["windows"], spans["conversions"]
-        share = max(
-            (min(last, closes) - max(first, opens)) / max(closes - opens, dt.timedelta(1)), 0
-        )
-    if result.settings.spend and (late := audit.total("impressions_after_window")):
-        in_time = 1 - late / audit.total("impressions_read")
-        share *= min(in_time * (money.whole_spend or money.spend) / money.spend, 1)
-    return share
-
-
-def _overcharged(result: Figures, one: Subject) -> Doubt | None:
+def _overcharged(one: Subject) -> Doubt | None:
     """Say if a loss rests on spend for users who were left out, or for days that were."""
-    if one.side >= 0 or not one.spend:
+    if one.side >= 0 or not (one.spend and one.money):
         return None
-    users, days = result.kept_share or 1.0, _share_of_days_seen(result)
+    users, days = one.money.kept_share or 1.0, one.money.days_seen
     if replace(one, spend=one.spend * users * days).side < 0:
         return None
     return "others_spend" if users < days else "unseen_days"
@@ -177,7 +158,7 @@ def _overcharged(result: Figures, one: Subject) -> Doubt | None:
 def rule(result: Figures, one: Subject) -> Ruling:
     if not (one.counts.control_converters or one.counts.treatment_converters):
         return Ruling("undecided", "no_conversions")
-    if doubt := _overcharged(result, one):
+    if doubt := _overcharged(one):
         return Ruling("undecided", doubt)
     if one.side:
         return one.ruling("unfinished" if _unfinished(result) else _weak_point(result, one))
@@ -197,7 +178,7 @@ def policy_is_proven(result: Figures) -> bool:
     segments = filter(None, (segment_of(result, one, kept) for one in result.segments or ()))
     return not (
         _unfinished(result)
-        or any(_overcharged(result, one) for one in segments)
+        or any(map(_overcharged, segments))
         or result.split_doubt
         or result.warns("covariate")
         or lucky > policy.profit.low

@@ -7,13 +7,10 @@ from numpy.typing import NDArray
 
 from clicklift.data.cells import Cells
 from clicklift.data.counts import Counts
-from clicklift.data.spreadsheet import restore
-from clicklift.errors import InputError
 from clicklift.files import StrPath, replacing
-from clicklift.parse.headers import listed, quoted
 from clicklift.reduce.arms import usual_role
 from clicklift.reduce.merging import KEYS
-from clicklift.sources.tables import Table
+from clicklift.reduce.read import input_checks
 from clicklift.sources.writing import csv_line, csv_text, table_ending, write_columns
 
 
@@ -28,6 +25,9 @@ def table_columns(counts: Counts) -> dict[str, NDArray[Any]]:
             columns[name] = values.astype(np.int8) if values.dtype == bool else values
     columns |= _measures(cells) | cells.arm_totals
     options = _options(cells)
+    checks = input_checks(counts.audit, counts) if counts.audit else ()
+    if failed := [check.name for check in checks if check.status == "fail"]:
+        options["failed_checks"] = " ".join(failed)
     return columns | {name: np.full(len(cells.arm), text, object) for name, text in options.items()}
 
 
@@ -60,20 +60,6 @@ def _options(cells: Cells) -> dict[str, str]:
     if x := cells.covariate:
         options |= {"covariate_name": x.name, "covariate_named": f"{x.named:d}"}
     return options
-
-
-def saved_option(table: Table, name: str) -> str | None:
-    """Return the text that a saved table repeats in the column of this name, if it has one."""
-    column = table.find(name, [name])
-    if column is None or table.find("--users", ["users"]) is None:
-        return None
-    values = sorted({text.strip() for (text,) in table.distinct([column], 10)} - {""})
-    if len(values) > 1:
-        raise InputError(
-            f"{table.name}: {quoted(column.name)} holds {listed(values)}. "
-            "Tables that are read together must have been saved with the same options."
-        )
-    return (restore(values[0]) if table.untyped else values[0]) if values else None
 
 
 def counts_csv(counts: Counts) -> str:

@@ -27,7 +27,7 @@ _AFTER_TREATMENT = re.compile(
 )
 # The names that a saved counts table has for its own use.
 SAVED_OPTIONS = (
-    *("by", "control_arm", "strata_by"),
+    *("by", "control_arm", "strata_by", "failed_checks"),
     *("metric_names", "covariate_name", "covariate_named"),
 )
 SAVED_MEASURE = re.compile(

@@ -23,11 +23,15 @@ def _among(result: Figures, one: Subject, *, part: bool) -> str:
         share = show(result.scope.share, Unit.SHARE)
         limits.append(f"among the {share} of treated users who had enough of a control group")
     if money and money.spend_in_windows and money.spend_in_windows < 0.95:
-        limits.append("counting only the ads and purchases inside each user's window")
-    if result.kept_share:
-        share = show(result.kept_share, Unit.SHARE)
+        limits.append(
+            "counting only the ads and purchases inside each user's window"
+            if result.finished_windows
+            else "leaving out what was spent on ads after the end"
+        )
+    if money and money.kept_share:
+        share = show(money.kept_share, Unit.SHARE)
         limits.append(f"if the spend was only for the {share} of treated users who were kept")
-    if result.settings.cost_per_user and result.audit and result.audit.total("joined_to_unit"):
+    if money and money.per_unit:
         limits.append("charging the cost per user once for each household or other unit")
     if part and money and money.spend and money.shared_by == "users":
         limits.append("if all users cost the same")

@@ -113,8 +113,8 @@ def _arms(arms: Sequence[Arm]) -> Iterator[str]:
             yield f"Of the {len(arms)} treatment arms, {which} {shows} {did}."
 
 
-def _money_conditions(money: Money, kept_share: float | None) -> Iterator[str]:
-    if kept_share:
+def _money_conditions(money: Money, *, windows: bool) -> Iterator[str]:
+    if kept_share := money.kept_share:
         yield (
             f"The spend is charged to the {show(kept_share, Unit.SHARE)} of treated users who were "
             "kept. If it was for the others too, give --cost-per-user instead."
@@ -129,6 +129,9 @@ def _money_conditions(money: Money, kept_share: float | None) -> Iterator[str]:
         yield (
             f"Money is for the {share} of the spend that fell inside the users' windows, and "
             "leaves out later purchases."
+            if windows
+            else f"Money is for the {share} of the spend that bought ads before --end. If the "
+            "spend that you gave stops there too, cut the impressions at the same time."
         )
     if change := money.ignored_value_change:
         yield (
@@ -162,7 +165,7 @@ def conditions(result: Figures) -> Iterator[str]:
     if doubt and doubt.arm is not None:
         yield _split_condition(doubt)
     if result.money:
-        yield from _money_conditions(result.money, result.kept_share)
+        yield from _money_conditions(result.money, windows=bool(result.finished_windows))
     if result.look:
         yield _look_condition(result.look, decided=bool(direction))
     if result.running and direction:

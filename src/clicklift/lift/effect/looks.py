@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from clicklift.data.arrays import Bools, Days, Floats
-from clicklift.data.cells import Cells
 from clicklift.errors import InputError
 from clicklift.lift.design.comparison import Comparison
 from clicklift.lift.parts.effect import Campaign, Day, Look
@@ -44,11 +43,6 @@ def _spaced(first: np.datetime64, last: np.datetime64, strata: int) -> Days:
     return last - np.arange(0, days, step)[::-1].astype("timedelta64[D]")
 
 
-def has_windows(cells: Cells) -> bool:
-    """Whether only users whose --window had closed are counted."""
-    return cells.impressions_in_window is not None or cells.users_cut_by_window is not None
-
-
 def course_of(
     comparison: Comparison, planned_days: int | None, last_day: np.datetime64 | None
 ) -> Course | None:
@@ -62,7 +56,7 @@ def course_of(
     converted = entered if cells.conversion_day is None else np.fmax(cells.conversion_day, entered)
     first_day, wait = entered.min(), 0
     planned_end = first_day + np.timedelta64((planned_days or 1) - 1, "D")
-    if planned_days and has_windows(cells):
+    if planned_days and cells.has_windows:
         # Earlier looks saw a user only once their window had closed, and spent their error on that.
         # The slowest conversion shows the window's length, which the counts do not hold.
         room = max(planned_end, converted.max()) - entered.max()

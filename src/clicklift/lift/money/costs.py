@@ -10,6 +10,8 @@ from clicklift.errors import InputError, did_you_mean
 from clicklift.lift.design.comparison import Comparison
 from clicklift.lift.settings import Settings
 
+_FEW = 0.05  # of the users kept
+
 
 class Cost(NamedTuple):
     """The spend on some treated users."""
@@ -19,6 +21,9 @@ class Cost(NamedTuple):
     shared_by: str | None
     in_windows: float | None  # the share of their impressions that fell inside their windows
     unplaced: bool  # windows were cut, and no impressions show that share
+    kept_share: float | None  # of the treated users, where a typed spend may have been for all
+    days_seen: float  # the share of days for which the conversions are known
+    per_unit: bool  # a cost per user is charged once for several
 
 
 class Costs(NamedTuple):
@@ -28,6 +33,7 @@ class Costs(NamedTuple):
     whole: Floats
     charged: Floats
     shared_by: str | None  # how it was shared within an arm; None if each user's cost was given
+    typed: bool
 
     def by_part(self, comparison: Comparison) -> list[Cost]:
         totals = {
@@ -37,9 +43,23 @@ class Costs(NamedTuple):
         inside, shown = totals.get("impressions_in_window"), totals.get("impressions")
         in_windows = inside / shown if inside and shown else None
         cut = bool(totals.get("users_cut_by_window"))
+        users = float(self.cells.users @ comparison.treated)
+        others = totals.get("users_filtered_out", 0) / users
+        kept = 1 / (1 + others) if self.typed and others > _FEW else None
+        seen = 1 - totals.get("users_unobserved", 0) / users
+        per_unit = self.shared_by is None and "users_joined" in totals
         sums = (comparison.sum(x * comparison.treated).tolist() for x in (self.whole, self.charged))
         return [
-            Cost(whole, charged, self.shared_by, in_windows if whole else None, cut and whole > 0)
+            Cost(
+                whole,
+                charged,
+                self.shared_by,
+                in_windows if whole else None,
+                cut and whole > 0,
+                kept,
+                seen,
+                per_unit,
+            )
             for whole, charged in zip(*sums, strict=True)
         ]
 
@@ -113,4 +133,4 @@ def costs_of(comparison: Comparison, settings: Settings) -> Costs | None:
     # An arm that the measure misses shares its spend by users.
     within = np.where(measured[cells.arm] > 0, measure, cells.users)
     each = whole[cells.arm] * _over(within, _by_arm(cells, within)[cells.arm])
-    return Costs(cells, each, each * seen[cells.arm] * comparison.in_scope, shared_by)
+    return Costs(cells, each, each * seen[cells.arm] * comparison.in_scope, shared_by, bool(spend))

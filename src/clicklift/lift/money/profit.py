@@ -90,6 +90,9 @@ def priced(
         click_attribution=None,
         spend_in_windows=cost and cost.in_windows,
         spend_unplaced=one.unplaced,
+        kept_share=cost and cost.kept_share,
+        days_seen=cost.days_seen if cost else 1.0,
+        per_unit=bool(cost and cost.per_unit),
     )
 
 

@@ -41,6 +41,9 @@ class Money:
     whole_spend: float | None = None  # before the part that was not measured is set aside
     # How the spend is shared among the parts: "spend" (a column), "impressions" or "users".
     shared_by: str | None = None
+    kept_share: float | None = None  # of the treated users, where the spend may have been for all
+    days_seen: float = 1.0  # the share of the test's days that the conversions cover
+    per_unit: bool = False  # the cost per user is charged once for each household or other unit
 
     @property
     def direction(self) -> int:

@@ -121,6 +121,16 @@ def _date_overlap(audit: Audit) -> Check:
     return Check("date_overlap", worst_of(status for status, _ in problems), message)
 
 
+def unseen_days(audit: Audit) -> float:
+    """Return the share of the test's days that the conversions' log seems to miss."""
+    spans = {span.name: span.times for span in audit.spans}
+    if "conversions" not in spans or _date_overlap(audit).status != "warn":
+        return 0
+    (opens, closes), (first, last) = spans["windows"], spans["conversions"]
+    seen = (min(last, closes) - max(first, opens)) / max(closes - opens, dt.timedelta(1))
+    return 1 - max(seen, 0)
+
+
 def _order_ids(audit: Audit) -> list[Check]:
     shared = audit.total("conversions_order_of_another")
     if not shared:

@@ -13,6 +13,7 @@ from clicklift.engines.base import Engine
 from clicklift.engines.columns import Column, Kind
 from clicklift.errors import InputError
 from clicklift.reduce.logs.audit import audit_of
+from clicklift.reduce.logs.checks import unseen_days
 from clicklift.reduce.logs.codes import OTHER_ARM, Fate
 from clicklift.reduce.logs.columns import log_sources
 from clicklift.reduce.logs.identity import refuse_two_kinds
@@ -25,6 +26,7 @@ from clicklift.reduce.logs.rules import Reading, Rules
 from clicklift.reduce.logs.strays import without_strays
 from clicklift.reduce.merging import merged, require_few
 from clicklift.reduce.rehearsal import rehearse_logs
+from clicklift.reduce.spending import audited
 from clicklift.reduce.survey.findings import survey
 from clicklift.reduce.survey.rows import Rows
 from clicklift.reduce.warehouses import started
@@ -82,7 +84,7 @@ def _counts(engine: Engine, plan: Plan, rules: Rules) -> Counts:
     audit = audit_of(results, query, found.checks)
     if plan.options.get("user_id") is None:
         refuse_two_kinds(plan.logs, audit)
-    return Counts.from_cells(cells, audit)
+    return audited(cells, audit, unseen_days(audit))
 
 
 def _entries(results: Results, cells: Cells) -> Rows:

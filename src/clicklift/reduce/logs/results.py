@@ -18,6 +18,7 @@ from clicklift.reduce.logs.codes import (
     ANY_TREATMENT,
     CELL,
     CONVERSION,
+    IMPRESSION,
     LOGS,
     UNREAD,
     Fate,
@@ -28,6 +29,7 @@ from clicklift.reduce.logs.plan import Plan
 from clicklift.reduce.logs.rules import Reading, Rules
 from clicklift.reduce.merging import derived_segment
 from clicklift.reduce.segments import spelled_alike
+from clicklift.sources.amounts import steady
 
 # Conversions that begin later than this before the test tell too little of anyone's past.
 _SHORTEST_HISTORY = 3 * DAY
@@ -183,7 +185,7 @@ class Results:
         strata = {name: traits[column] for name, column in self.plan.strata.items()}
         return replace(cells, segments=segments, strata=strata)
 
-    def _arm_totals(self) -> Iterator[tuple[str, Floats]]:
+    def _arm_totals(self, cells: Cells) -> Iterator[tuple[str, Floats]]:
         users, shown, arms = self.users, self.shown, len(self.reading.arms.names)
 
         def by_arm(rows: Fetched, chosen: Bools) -> Floats:
@@ -199,11 +201,28 @@ class Results:
             every[1:arms] *= 1 + every[ANY_TREATMENT] / max(every[1:arms].sum(), 1)
             yield "impressions", every[:arms].round()
             yield "impressions_in_window", by_arm(shown, shown["fate"] == Fate.KEPT)[:arms]
+        elif self.rules.end and self.reading.counts_ads:
+            events, ads = self.events, cells.users if cells.ads_shown is None else cells.ads_shown
+            # An ad that names no arm is shared as the known ones are.
+            shares = np.bincount(cells.arm, ads * (cells.arm > 0))
+            early, late = (
+                found[:arms] + found[ANY_TREATMENT] * shares / max(shares.sum(), 1)
+                for fate in (Fate.KEPT, Fate.AFTER_WINDOW)
+                for found in [
+                    by_arm(events, (events["log"] == IMPRESSION) & (events["fate"] == fate))
+                ]
+            )
+            kept, born_late = (
+                by_arm(users, users["fate"] == fate)[:arms] for fate in (Fate.KEPT, Fate.BORN_LATE)
+            )
+            yield "impressions", early + late
+            yield "impressions_in_window", early * kept / (kept + born_late)
+            yield "impressions_after_end", late
 
     def with_arm_totals(self, cells: Cells) -> Cells:
-        """Record what part of the spend the counts answer for, on each arm's first row."""
-        first = np.r_[True, np.diff(cells.arm) > 0]
+        """Record what part of the spend the counts answer for."""
+        share = cells.users / np.bincount(cells.arm, cells.users)[cells.arm]
         columns: dict[str, Any] = {
-            name: sums[cells.arm] * first for name, sums in self._arm_totals()
+            name: steady(sums[cells.arm] * share) for name, sums in self._arm_totals(cells)
         }
         return replace(cells, **columns)

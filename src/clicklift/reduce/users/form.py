@@ -31,7 +31,6 @@ from clicklift.reduce.names import (
     USUAL,
     has_id,
 )
-from clicklift.reduce.saved import saved_option
 from clicklift.reduce.segments import (
     DERIVED,
     SAVED_OPTIONS,
@@ -43,6 +42,7 @@ from clicklift.reduce.segments import (
 from clicklift.reduce.users.measures import Measures, find_measures
 from clicklift.reduce.users.purchases import purchase_columns
 from clicklift.reduce.users.query import DAYS
+from clicklift.reduce.users.saved import saved_option
 from clicklift.sources.ids import ID_NAMES
 from clicklift.sources.tables import Table, has_columns
 

@@ -12,8 +12,8 @@ from clicklift.parse.headers import fold, listed, quoted
 from clicklift.reduce.arms import as_texts
 from clicklift.reduce.covariates import usual_covariate
 from clicklift.reduce.names import USUAL_COSTS
-from clicklift.reduce.saved import saved_option
 from clicklift.reduce.segments import SAVED_MEASURE
+from clicklift.reduce.users.saved import saved_option
 from clicklift.sources.tables import Table
 
 MAX_METRICS = 20

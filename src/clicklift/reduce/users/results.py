@@ -17,6 +17,7 @@ from clicklift.reduce.attributes import unmatched_line
 from clicklift.reduce.filters import ignored, require_one_experiment
 from clicklift.reduce.merging import by_arm, merged
 from clicklift.reduce.names import NOT_OF_USERS
+from clicklift.reduce.spending import audited
 from clicklift.reduce.survey.findings import survey
 from clicklift.reduce.survey.rows import Rows, normal_score
 from clicklift.reduce.users.cells import cells_of
@@ -25,6 +26,7 @@ from clicklift.reduce.users.groups import Groups
 from clicklift.reduce.users.measures import Unusable
 from clicklift.reduce.users.purchases import real_purchases
 from clicklift.reduce.users.repeats import repeats
+from clicklift.reduce.users.saved import saved_failures
 from clicklift.reduce.users.totals import without_totals
 from clicklift.reduce.users.units import as_units, unit_key
 from clicklift.sources.tables import Table
@@ -100,10 +102,10 @@ def _reduced(table: Table, form: Form, options: Mapping[str, Any], thorough: boo
             )
         ),
         unused_columns=tuple(c.name for c in unused if c.name.strip() and c not in filtered_by),
-        findings=(*ids.checks, *purchases.checks, *found.checks),
+        findings=(*saved_failures(table), *ids.checks, *purchases.checks, *found.checks),
         sql=table.engine.script(groups.sql),
     )
-    return Counts.from_cells(cells, audit)
+    return audited(cells, audit)
 
 
 def _chosen(read: Groups, options: Mapping[str, Any]) -> Groups:
