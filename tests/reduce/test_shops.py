@@ -216,6 +216,43 @@ def test_sum_rows_never_adds_an_order_to_itself(outcome, truth, tmp_path):
     assert np.nansum(cells.outcomes) == sum(getattr(one, truth, 1) for one in ORDERS if one.net)
 
 
+@pytest.mark.parametrize(
+    ("baskets", "revenue"),
+    [
+        (["ab", "a", "bcbc", "c"], 12),  # exported twice
+        (["ab", "a", "cc", "b"], 9),
+        (["aab", "a", "cc", "b"], 13),  # this till writes twins
+        (["aab", "a", "bcbc", "b"], 17),
+        (["aab", *["ab"] * 20, "bcbc", "b"], 71),
+    ],
+)
+def test_a_lone_order_that_was_exported_twice_counts_once(baskets, revenue):
+    rows = [
+        {"customer_id": "x", "Transaction ID": f"T{n}", "timestamp": f"2026-03-02 10:{n:02}"}
+        | {"Item": item, "Qty": 1, "Net Sales": " abc".index(item)}
+        for n, basket in enumerate(baskets)
+        for item in basket
+    ]
+    entries = {"customer_id": ["x", "y"], "arm": [0, 1]}
+    counts = cl.read_events(assignments=entries, conversions=pd.DataFrame(rows), start="2026-03-01")
+    assert figures(counts)[0] == (1, 1, revenue)
+
+
+def test_an_order_is_the_same_with_and_without_its_sign():
+    orders = {
+        "order_id": ["#5000", "#5001", "#5002", "5000", "5001", "5002"],
+        "customer_id": ["x"] * 6,
+        "region": ["OH", "OH", "TX"] * 2,
+        "date": ["2026-03-02"] * 3 + ["2026-03-03"] * 3,
+        "status": ["paid"] * 3 + ["cancelled", "paid", "paid"],
+        "total": [10, 20, 40] * 2,
+    }
+    entries = {"customer_id": ["x", "y"], "arm": [0, 1]}
+    counts = cl.read_events(assignments=entries, conversions=orders, start="2026-03-01")
+    assert figures(counts)[0] == (1, 1, 60)
+    assert np.nansum(read_cells(pd.DataFrame(orders), {}).outcomes) == 60
+
+
 def test_a_tills_times_are_in_the_zone_that_it_names():
     entries = {"customer_id": ["a", "b"], "arm": [0, 1], "time": ["2026-03-02T12:00:00Z"] * 2}
     orders = {"Customer ID": ["a", "b"], "Date": ["2026-03-02"] * 2, "Time": ["8:30 AM", "8:30 PM"]}

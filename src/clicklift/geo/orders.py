@@ -15,7 +15,7 @@ from clicklift.parse.words import NO
 from clicklift.reduce.arms import label_key
 from clicklift.reduce.filters import filters_of
 from clicklift.reduce.orders import lines, words
-from clicklift.reduce.orders.feed import Feed
+from clicklift.reduce.orders.feed import Feed, order_key
 from clicklift.reduce.orders.items import Keys
 from clicklift.reduce.orders.reading import OrderColumns, order_columns
 from clicklift.reduce.orders.statuses import unclear_orders, undoing
@@ -54,7 +54,7 @@ def require_one_currency(table: Table, currencies: Sequence[str]) -> None:
 
 def repeats(table: Table, *columns: Column) -> bool:
     """Whether two rows have the same values in these columns, the first of which is filled."""
-    keys = ", ".join(column.sql for column in columns)
+    keys = ", ".join([order_key(columns[0].text), *(column.sql for column in columns[1:])])
     return bool(
         table.engine.rows(
             f"SELECT 1 AS found FROM {table.sql} WHERE {columns[0].text} <> '' "

@@ -75,6 +75,11 @@ def order_column(table: Table, chosen: str | None = None) -> Column | None:
     return table.find("--order-id", names, chosen)
 
 
+def order_key(text: str) -> str:
+    """A shop writes `#5000` in its export of orders, and `5000` in that of refunds."""
+    return f"replace({text}, '#', '')"
+
+
 def first_rows(table: Table, value: Column | None, order: Column | None) -> list[Condition]:
     """Return the condition that drops an order's further rows, if they add nothing to its value."""
     # An ad server's conversions have a `Line Item Name` too, and no order.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from clicklift.engines.columns import Column
 from clicklift.reduce.orders import words
-from clicklift.reduce.orders.feed import Feed
+from clicklift.reduce.orders.feed import Feed, order_key
 from clicklift.reduce.samples import short_name
 
 _MOST_COLUMNS = 20
@@ -42,7 +42,7 @@ def items(feed: Feed, keys: Keys, value: str, metric: str) -> Items:
         columns = [*named, *feed.named(words.ITEM_DETAIL_NAME)]
     if not columns:
         return Items()
-    order = f"nullif({keys.order_id.text}, '')" if keys.order_id else "NULL"
+    order = f"nullif({order_key(keys.order_id.text)}, '')" if keys.order_id else "NULL"
     key = f"coalesce({order}, {_joined([keys.buyer, keys.time])})"
     key += "" if named else f", {keys.time.text}"
     item = _joined(columns)

@@ -22,15 +22,32 @@ IS_VOID = f"standing >= {Standing.FAILED:d}"
 
 
 def _with_twins(row: str, copy: str) -> Iterator[Step]:
-    """Rows that are alike are items, unless exports overlap. Those repeat whole runs of orders."""
+    """Rows that are alike are items, unless their order was exported again.
+
+    Exports that overlap repeat whole runs of orders. A lone order whose every row is repeated is
+    judged by the others: only a till that writes twins has orders with some rows repeated.
+    """
     yield Step(
         "alike_lines",
         f"  SELECT *, {copy}, count(*) OVER (PARTITION BY {row}) AS alike,\n"
         "    dense_rank() OVER (ORDER BY t, order_id) AS turn\n  FROM order_rows",
     )
+    own = "OVER (PARTITION BY order_id, metric, void, refund)"
+    yield Step(
+        "whole_orders",
+        f"  SELECT *, min(alike) {own} AS fewest, max(alike) {own} AS most,\n"
+        f"    count(*) {own} AS own_rows\n  FROM alike_lines",
+    )
+    twins, mixed = (
+        f"sum(CASE WHEN {more} THEN 1e0 / own_rows ELSE 0 END) OVER ()"
+        for more in ("most > fewest", "own_rows > most")
+    )
+    # Two each of several items is rare, unless twins are common.
+    lone = f"{twins} <= CASE WHEN own_rows > most THEN {mixed} / 10 ELSE 0 END"
     # Each order is paired with the one before and the one after. Redshift has no RANGE frame.
     runs = ", ".join(f"min(alike) OVER (PARTITION BY turn {sign} turn % 2)" for sign in "-+")
-    yield Step("order_lines", f"  SELECT *, greatest({runs}) AS exports\n  FROM alike_lines")
+    exports = f"greatest({runs},\n    CASE WHEN {lone} THEN fewest ELSE 1 END)"
+    yield Step("order_lines", f"  SELECT *, {exports} AS exports\n  FROM whole_orders")
 
 
 def ranked_lines(

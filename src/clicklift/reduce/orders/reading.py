@@ -6,7 +6,7 @@ from typing import NamedTuple
 from clicklift.engines.columns import Column
 from clicklift.parse.headers import quoted
 from clicklift.reduce.orders import words
-from clicklift.reduce.orders.feed import Feed, is_shopifys
+from clicklift.reduce.orders.feed import Feed, is_shopifys, order_key
 from clicklift.reduce.orders.items import Items, Keys, items
 from clicklift.reduce.orders.statuses import statuses
 from clicklift.reduce.orders.values import Values, values
@@ -50,7 +50,8 @@ def order_columns(
         parts = items(rest, keys, worth.gross, kinds.get("metric", "0")) if keys else parts
         sql |= {"value": worth.net, "unreadable": " OR ".join(worth.unreadable.values())}
     if keys and keys.order_id:
-        sql["order_id"] = ids(feed.table, keys.order_id, trim=True).text
+        order = ids(feed.table, keys.order_id, trim=True)
+        sql["order_id"] = order.text if order.numeric else order_key(order.text)
     by_item = bool(parts.columns)
     # An order's refund may stand beside one of its items, and exceed it.
     ended = [kinds.get("cancellation"), None if by_item else worth.all_refunded]
