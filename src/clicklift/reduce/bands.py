@@ -1,7 +1,7 @@
 """The two banded keys of the counts table, in SQL.
 
-A covariate is rounded toward zero to a power of two. Revenue is rounded down to one significant
-digit, so that a cap is a round number.
+A covariate is rounded toward zero to a power of 10^(1/6). Revenue is rounded down to one
+significant digit, so that a cap is a round number. A loss is 0.
 """
 
 import math
