@@ -35,6 +35,12 @@ HARDER = {
     "60% idle": lambda rng, size: rng.exponential(0.2, size.shape) * (rng.random(len(size)) > 0.6),
     "skewed toward losses": lambda rng, size: 0.15 - rng.gamma(2, 0.05, size.shape),
 }
+# No constant of the review was chosen on these.
+UNSEEN = {
+    "80% idle": lambda rng, size: rng.gamma(3, 0.08, size.shape) * (rng.random(len(size)) > 0.8),
+    "two kinds": lambda rng, size: rng.normal(0.02 + 0.2 * (rng.random(len(size)) > 0.65), 0.03),
+    "a few harm": lambda rng, size: 0.08 - rng.lognormal(np.log(0.04), 1, size.shape).clip(0, 2),
+}
 
 
 def sizes(rng, tests):
@@ -129,15 +135,17 @@ def lifts(rng, options):
 def typical(rng, options):
     """Each review gives only one typical lift, so hundreds of tests need repeats of their own."""
     rows = []
-    for name, truth in (TRUTHS | HARDER).items():
-        covered = []
+    for name, truth in (TRUTHS | HARDER | UNSEEN).items():
+        found = []
         for repeat in range(round(120 * options.effort)):
             size = sizes(rng, 400)
             table = draw(rng, truth(rng, size), (5, 50, 1000)[repeat % 3] * size, repeat % 2)
             median = np.median(truth(rng, np.full(50_000, np.median(size))))
-            covered.append(holds(np.log1p(cl.review(table).typical_lift), median))
-        rows.append([name, np.mean(covered)])
-    report("The typical lift of 400 tests", ["True lifts", "Covered"], rows)
+            ends = np.log1p(cl.review(table).typical_lift)
+            found.append([holds(ends, median), np.ptp(ends)])
+        covered, width = np.mean(found, axis=0)
+        rows.append([name, covered, f"{width:.3f}"])
+    report("The typical lift of 400 tests", ["True lifts", "Covered", "Width"], rows)
 
 
 def clicks(rng, options):

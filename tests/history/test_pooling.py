@@ -6,6 +6,7 @@ import pytest
 from scipy import integrate, special, stats
 
 import clicklift as cl
+from benchmarks.review_coverage import HARDER
 from clicklift.stats.experiments import Experiments
 from clicklift.stats.log_lifts import Likelihood
 from clicklift.stats.meta.cells import Cells
@@ -131,6 +132,16 @@ def test_the_typical_lift_of_many_skewed_tests_is_covered(draw):
     found = np.log1p([cl.review(draw(rng, b, 500)).typical_lift for b in lifts])
     assert holds(found, median).sum() >= 10
     assert (found[:, 1] > 0).all()
+
+
+@pytest.mark.parametrize(
+    ("world", "converters"), [("60% idle", 30), ("skewed toward losses", 1000)]
+)
+def test_the_typical_lift_is_covered_in_odd_shapes(draw, world, converters):
+    rng, truth = np.random.default_rng(2), HARDER[world]
+    median = np.median(truth(rng, np.ones(50_000)))
+    tables = (draw(rng, truth(rng, np.ones(300)), converters) for _ in range(6))
+    assert holds(np.log1p([cl.review(one).typical_lift for one in tables]), median).sum() >= 5
 
 
 def test_many_tiny_tests_make_no_lift_from_nothing(draw):

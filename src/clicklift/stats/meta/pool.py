@@ -9,7 +9,7 @@ from scipy import special
 from clicklift.data.arrays import Floats, Ints
 from clicklift.stats.log_lifts import NEGLIGIBLE, Likelihood, Shrunk, posterior
 from clicklift.stats.meta.cells import Cells, roughly
-from clicklift.stats.meta.shapes import SHAPES, SKEWED, Shape
+from clicklift.stats.meta.shapes import SHAPES, SKEWED, TOWARD_LOSSES, Shape
 
 # Nodes of μ and of τ. A lone shape has the time for more, and no others to even out its errors.
 _NODES, _NODES_OF_A_LONE_SHAPE = (20, 17), (40, 23)
@@ -19,7 +19,9 @@ _FIRST_LOOK, _GROWTH = 300, 6  # the grids are first placed by a sample of the t
 _MOST_PASSES = 24
 _HOPELESS = 30.0  # in log probability, even allowing for a coarse grid
 _TESTS_AT_ONCE = 400
-_MISFIT = 0.2  # the error of a skewed shape's median, in spreads
+# Errors of the median, in spreads, below it and above: a skewed shape's own, and any shape's where
+# noise hides the true one. Many idle campaigns beside a few good ones put it far below the mean.
+_MISFIT, _HIDDEN = np.array([0.2, 0.08]), np.array([0.37, 0.12])
 _SETTLING = 20  # tests; fewer leave many shapes open, which allows for that error already
 
 Hyperprior = Callable[[Floats, Floats], Floats]  # the log density of μ and log τ
@@ -74,21 +76,20 @@ class Pool(NamedTuple):
         return self.cells.grid.at(_quantiles_of_parts(parts, probabilities))
 
     def typical(self, probabilities: Floats) -> Floats:
-        """Return the centre, with room below it for skewed lifts that no shape quite fits.
+        """Return the centre, with room for lifts that no shape quite fits.
 
-        Noisy tests show their mean, and the shape says how far below it the median lies. Many
+        Noisy tests show their mean, and the shape says how far from it the median lies. Many
         tests settle on the nearest shape, so its error stays while the centre's own shrinks.
         """
-        squares = sum(
-            np.exp(one.log_mass + 2 * one.log_tau[:, None]).sum()
-            for one in self.nodes
-            if one.shape in SKEWED
-        )
-        found = self.centre(np.append(0.5, probabilities))
-        median, ends = found[0], found[1:]
-        settled = 1 / (1 + _SETTLING / self.fits.shape[1])
-        misfit = _MISFIT * np.sqrt(settled * squares) * special.ndtri(probabilities)
-        return np.where(probabilities < 0.5, median - np.hypot(median - ends, misfit), ends)
+        squares = {x.shape: np.exp(x.log_mass + 2 * x.log_tau[:, None]).sum() for x in self.nodes}
+        whole, noise = sum(squares.values()), roughly(self.likelihood)[1]
+        skewed = sum(squares.get(shape, 0) for shape in SKEWED), squares.get(TOWARD_LOSSES, 0)
+        hidden = np.mean(noise / (noise + whole)) ** 2
+        settled = 1 / (1 + _SETTLING / len(noise))
+        below, above = np.sqrt(settled * (_MISFIT**2 * skewed + (_HIDDEN * hidden) ** 2 * whole))
+        found, z = self.centre(np.append(0.5, probabilities)), special.ndtri(probabilities)
+        misfit = z * np.where(z < 0, below, above)
+        return np.asarray(found[0] + np.sign(z) * np.hypot(found[1:] - found[0], misfit))
 
     def spread(self, probabilities: Floats) -> Floats:
         parts = [(one.log_tau, np.exp(one.log_mass).sum(axis=(0, 2))) for one in self.nodes]

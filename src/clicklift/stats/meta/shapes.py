@@ -45,10 +45,11 @@ class NormalWithOutliers(NamedTuple):
 
 Shape = SinhArcsinh | NormalWithOutliers
 
-NORMAL = SinhArcsinh(0, 0, 0.35)
+NORMAL = SinhArcsinh(0, 0, 0.31)
 _HEAVY_TAILED = SinhArcsinh(1, 0, 0.13), SinhArcsinh(1.6, 0, 0.13)
 SKEWED = SinhArcsinh(0.5, 2, 0.13), SinhArcsinh(1, 1.5, 0.13), SinhArcsinh(1.6, 2, 0.13)
-SHAPES = (NORMAL, *_HEAVY_TAILED, *SKEWED)
+TOWARD_LOSSES = SinhArcsinh(0.5, -2, 0.04)
+SHAPES = (NORMAL, *_HEAVY_TAILED, *SKEWED, TOWARD_LOSSES)
 
 
 def floored_exp(logs: Floats) -> Floats:
