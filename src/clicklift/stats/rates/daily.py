@@ -153,10 +153,7 @@ def day_noise(daily: Daily, lingers: float = 1, *, trials: bool) -> DayNoise:
     usual = max(float(excess / (weights.sum() + 1e-300)), 0)
     borrowed, days = _BORROWED_DAYS * (chance + usual * squares), freedom + _BORROWED_DAYS
     beyond = np.maximum((freedom * seen + borrowed) / days / chance - 1, 0)
-    # A run of good days hides part of itself in the mean, and is fewer days' evidence of the noise.
-    lingers_by = np.minimum(lingers, freedom + 1)
-    beyond *= lingers_by * days / np.maximum(days + 1 - lingers_by, days / 2)
-    days = np.maximum(days / np.sqrt(lingers_by), _BORROWED_DAYS)
+    beyond *= np.minimum(lingers, freedom + 1)
     # Few days show the noise only roughly, so widen as Student's t does.
     widening = (special.stdtrit(_FREEDOMS, 0.95) / special.ndtri(0.95)) ** 2
     return DayNoise(1 + beyond * np.interp(days, _FREEDOMS, widening), usual)

@@ -16,7 +16,7 @@ from clicklift.stats.rates.belief import Belief
 from clicklift.stats.rates.clock import WeeklyClock, likeliest_clock
 from clicklift.stats.rates.mixture import normalised
 from clicklift.stats.rates.series import Drifts, Followed, Observations, Panel, follow
-from clicklift.stats.rates.shared import Courses, period_effects, shared_effect
+from clicklift.stats.rates.shared import Courses, SharedDrift, period_effects
 
 # A candidate is a size (one period's standard deviation) and the share of its variance that lasts.
 _LOG_SIZES = np.linspace(np.log(0.003), np.log(1.3), 16)
@@ -173,7 +173,7 @@ def look_ahead(
         return population, population.weigh(learnt[kept]), _CANDIDATES.take(kept)
 
     population, each, drifts = learn()
-    if len(sample) > 1:
+    if len(sample):
         effects, shares = period_effects(panel, seen)
         shares = shares[sample] * (shares.sum() / (shares[sample].sum() + 1e-300))
         own = Drifts(*(each @ shares @ part for part in drifts))
@@ -181,12 +181,13 @@ def look_ahead(
         courses = Courses.of(panel.times, days, period_days)
         if stretch > 1:
             courses = Courses.known(panel.times, stretch)
-        model = _CANDIDATES, _shared_prior(own, typical, start.size), courses, periods
-        _, offsets = shared_effect(panel.times, effects, own, *model)
+        prior = _shared_prior(own, typical, start.size)
+        together = SharedDrift(panel.times, effects, _CANDIDATES, prior, courses)
+        shared, offsets = together.beyond(own, periods) if len(sample) > 1 else together.trend()
         population, each, drifts = learn()
-        # At first the ads' own drift held the shared drift too, which made that look too small.
-        own = Drifts(*(each @ shares @ part for part in drifts))
-        shared, offsets = shared_effect(panel.times, effects, own, *model)
+        if len(sample) > 1:  # their own drift held the shared too, which made that look too small
+            own = Drifts(*(each @ shares @ part for part in drifts))
+            shared, offsets = together.beyond(own, periods)
     drifts, parts = _CANDIDATES.take(population.candidates), []
     ahead, to_come = drifts.ahead(periods, stretch), []
     for first in range(0, panel.ads, _ADS_AT_ONCE):

@@ -57,7 +57,7 @@ class Courses(NamedTuple):
     @classmethod
     def of(cls, times: Floats, days: float, period_days: float) -> Self:
         chances = np.exp(-abs(_SLOPES) / _USUAL_SLOPE) * np.gradient(_SLOPES[1])
-        weekly = period_days == 1 and np.ptp(times) >= WEEK  # else no jump's size has been seen
+        weekly = period_days == 1 and np.ptp(times) >= 2 * WEEK  # one jump is no habit
         clocks = [WeeklyClock(weekday) for weekday in range(WEEK * bool(weekly))]
         slopes = np.concatenate([[0], _SLOPES.flat, np.zeros(len(clocks))])
         plain = 1 + _SLOPES.size
@@ -71,44 +71,59 @@ class Courses(NamedTuple):
         )
 
 
-def shared_effect(
-    times: Floats,
-    effects: Noisy,
-    own: Drifts,
-    candidates: Drifts,
-    prior: Floats,
-    courses: Courses,
-    periods: float,
-) -> tuple[Belief, Floats]:
-    """Return the shared effect to come, and its smoothed value in each past period.
+class SharedDrift(NamedTuple):
+    """The periods' effects, and what is believed of their drift before they are seen."""
 
-    The periods' effects would move by `own` even if nothing were shared, as the average of the
-    ads' own drift. Only what goes beyond that is shared. `prior` is the log of the candidates'.
-    """
-    steps, ticks = (
-        np.diff(times, prepend=times[0]),
-        np.diff(courses.clock, axis=0, prepend=courses.clock[:1]),
-    )
-    fit = prior + np.log(courses.prior)
-    mean, variance = 0 * fit, 0 * fit + VAGUEST
-    for step, tick, value, noise in zip(steps, ticks, *effects, strict=True):
-        seen = Noisy(value, noise + candidates.jitter + own.jitter)
-        variance = np.minimum(variance + candidates.walk * tick + own.walk * step, VAGUEST)
-        mean, variance, likelihood = seen.update(mean + courses.slope * step, variance)
-        fit += likelihood
-    weights = normalised(fit.ravel()).reshape(fit.shape)
-    walk, jitter = (np.exp(np.sum(weights * np.log(part))) for part in candidates)
-    chances, since = weights.sum(axis=0), times - times[0]
-    trend, passed = chances @ courses.slope * since, (courses.clock - courses.clock[0]) @ chances
-    lasts = VAGUEST + walk * np.minimum.outer(passed, passed)
-    passing = np.diag(jitter + own.jitter + effects.noise)
-    whole = lasts + own.walk * np.minimum.outer(since, since) + passing
-    pulls = np.linalg.solve(whole, effects.values - trend)
-    lasting = lasts @ pulls + trend
-    # Each candidate leaves the level somewhere else, and is unsure of its own share of it.
-    share = candidates.walk / (candidates.walk + own.walk)
-    means = lasting[-1] + share * (mean - np.sum(weights * mean)) + _CARRIED * courses.further
-    variances = share * variance + candidates.ahead(periods, courses.stretch)
-    variances += (_CARRIED_DOUBT * courses.further) ** 2
-    parts = (one.reshape(-1, 1) for one in (weights, means, variances))
-    return Belief.of_mixture(*parts), lasting + jitter * pulls
+    times: Floats
+    effects: Noisy
+    candidates: Drifts
+    prior: Floats  # of each candidate, as a log
+    courses: Courses
+
+    def _followed(self, own: Drifts) -> tuple[Floats, Floats, Floats]:
+        """Return the chance, last level and its variance, by candidate and course."""
+        times, effects, candidates, prior, courses = self
+        steps = np.diff(times, prepend=times[0])
+        ticks = np.diff(courses.clock, axis=0, prepend=courses.clock[:1])
+        fit = prior + np.log(courses.prior)
+        mean, variance = 0 * fit, 0 * fit + VAGUEST
+        for step, tick, value, noise in zip(steps, ticks, *effects, strict=True):
+            seen = Noisy(value, noise + candidates.jitter + own.jitter)
+            variance = np.minimum(variance + candidates.walk * tick + own.walk * step, VAGUEST)
+            mean, variance, likelihood = seen.update(mean + courses.slope * step, variance)
+            fit += likelihood
+        return normalised(fit.ravel()).reshape(fit.shape), mean, variance
+
+    def _carried(self, weights: Floats, means: Floats, variances: Floats) -> Belief:
+        further = self.courses.further
+        parts = weights, means + _CARRIED * further, variances + (_CARRIED_DOUBT * further) ** 2
+        return Belief.of_mixture(*(one.reshape(-1, 1) for one in parts))
+
+    def trend(self) -> tuple[Belief, Floats]:
+        """Return only the trend, to come and in each past period."""
+        chances = self._followed(Drifts(np.zeros(1), np.zeros(1)))[0].sum(axis=0)
+        past = chances @ self.courses.slope * (self.times - self.times[0])
+        return self._carried(chances, np.full_like(chances, past[-1]), 0 * chances), past
+
+    def beyond(self, own: Drifts, periods: float) -> tuple[Belief, Floats]:
+        """Return the shared effect to come, and its smoothed value in each past period.
+
+        The periods' effects would move by `own` even if nothing were shared, as the average of the
+        ads' own drift. Only what goes beyond that is shared.
+        """
+        times, effects, candidates, _, courses = self
+        weights, mean, variance = self._followed(own)
+        walk, jitter = (np.exp(np.sum(weights * np.log(part))) for part in candidates)
+        chances, since = weights.sum(axis=0), times - times[0]
+        trend = chances @ courses.slope * since
+        passed = (courses.clock - courses.clock[0]) @ chances
+        lasts = VAGUEST + walk * np.minimum.outer(passed, passed)
+        passing = np.diag(jitter + own.jitter + effects.noise)
+        whole = lasts + own.walk * np.minimum.outer(since, since) + passing
+        pulls = np.linalg.solve(whole, effects.values - trend)
+        lasting = lasts @ pulls + trend
+        # Each candidate leaves the level somewhere else, and is unsure of its own share of it.
+        share = candidates.walk / (candidates.walk + own.walk)
+        means = lasting[-1] + share * (mean - np.sum(weights * mean))
+        variances = share * variance + candidates.ahead(periods, courses.stretch)
+        return self._carried(weights, means, variances), lasting + jitter * pulls
