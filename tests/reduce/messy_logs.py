@@ -183,6 +183,18 @@ def _standing(rows):
     ]
 
 
+def _with_buyers(rows):
+    """A refund that names no user is that of its order's first."""
+    rows = sorted(
+        rows, key=lambda r: (r["refund"], r["user_id"] in NOBODY, r["timestamp"], r["user_id"])
+    )
+    buyers = {r["order_id"]: {"user_id": r["user_id"]} for r in rows[::-1] if r["order_id"]}
+    return [
+        row | buyers.get(row["order_id"], {}) if row["refund"] and row["user_id"] in NOBODY else row
+        for row in rows
+    ]
+
+
 def _orders(rows):
     """An order counts once, at its first row, with the other values of that instant as its items.
     Refunds, and rows with no order id, count once each.
@@ -225,8 +237,8 @@ def expected(logs, *, window, start, end, timezone, by, event=(), covariate=None
     carts = [r for r in logs["conversions"] if r.get("event") == "add_to_cart" in event]
     logs["conversions"] = [r for r in logs["conversions"] if r.get("event") != "add_to_cart"]
     latest = max(row["timestamp"] for rows in logs.values() for row in rows)
-    logs["conversions"] = _standing(_with_refunds(logs["conversions"]))
-    logs["carts"] = _standing(_with_refunds(carts))
+    logs["conversions"] = _with_buyers(_standing(_with_refunds(logs["conversions"])))
+    logs["carts"] = _with_buyers(_standing(_with_refunds(carts)))
     logs = {name: [r for r in rows if r["user_id"] not in NOBODY] for name, rows in logs.items()}
     logs |= {name: _orders(logs[name]) for name in ("conversions", "carts")}
     units = defaultdict(set)

@@ -253,6 +253,22 @@ def test_an_order_is_the_same_with_and_without_its_sign():
     assert np.nansum(read_cells(pd.DataFrame(orders), {}).outcomes) == 60
 
 
+@pytest.mark.parametrize(
+    "refund",
+    [
+        {"customer_id": ["x", "x", None], "total": [10, 20, -4]},
+        {"is_refund": [0, 0, 1]},
+        {"document_type": ["Invoice", "Invoice", "Credit Note"], "order_id": ["1", "2", "CN2"]},
+    ],
+)
+def test_a_refunds_own_row_comes_off(refund):
+    orders = {"order_id": ["#1", "#2", "2"], "customer_id": ["x"] * 3, "total": [10, 20, 4]}
+    orders |= {"date": ["2026-03-02", "2026-03-02", "2026-03-03"], **refund}
+    entries = {"customer_id": ["x", "y"], "arm": [0, 1]}
+    counts = cl.read_events(assignments=entries, conversions=orders, start="2026-03-01")
+    assert figures(counts)[0] == (1, 1, 26)
+
+
 def test_a_tills_times_are_in_the_zone_that_it_names():
     entries = {"customer_id": ["a", "b"], "arm": [0, 1], "time": ["2026-03-02T12:00:00Z"] * 2}
     orders = {"Customer ID": ["a", "b"], "Date": ["2026-03-02"] * 2, "Time": ["8:30 AM", "8:30 PM"]}

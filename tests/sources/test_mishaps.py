@@ -76,6 +76,11 @@ def test_a_region_whose_decimal_point_slipped(days, status):
     assert warnings(by_region(long(sales)))["extreme_values"] == status
 
 
+def test_a_placeholder_for_no_revenue_is_refused():
+    with pytest.raises(cl.InputError, match="a revenue of -999"):
+        cl.read_users({"arm": [0, 1] * 15, "revenue": [50, -999, -999] * 10})
+
+
 def test_negative_revenue_and_sampling_weights():
     users = {"user_id": range(1, 41), "arm": [0, 1] * 20, "converted": [0, 0, 1, 1] * 10}
     counts = cl.read_users(users | {"revenue": [0, 0, -5, -9] * 10})

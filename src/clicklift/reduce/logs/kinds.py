@@ -57,6 +57,9 @@ def _asked(column: Column, options: LogOptions) -> set[str]:
 
 def _names_events(column: Column, values: Collection[str], log: str) -> bool:
     """Tell events from, say, the `click` and `view` that say how an order was credited."""
+    is_ledger = re.fullmatch("(doc|document|transaction)?type", fold(column.name))
+    if is_ledger and log == "conversions" and "invoice" in map(fold, values):
+        return True  # its credit notes may all come later
     kinds = list(kinds_of(values).values())
     telling = {"purchase", "step", "refund"} if log == "conversions" else _OWN.get(log, kinds)
     likely = fold(column.name) in _LIKELY_NAMES or "purchase" in map(fold, values)

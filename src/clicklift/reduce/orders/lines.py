@@ -68,24 +68,26 @@ def ranked_lines(
     kept = ", ".join(["metric, t, item, refund, order_id", *carried])
     yield Step(
         "order_rows",
-        f"  SELECT {kept}, {value} AS value, {void} AS void,\n    {who} AS who\n"
+        f"  SELECT {kept}, {value} AS value, {void} AS void,\n    {who} AS payer\n"
         f"  FROM {source} WHERE order_id IS NOT NULL",
     )
     # A refund shares its order's id, so it is told from a repeat by its whole row.
-    row = "order_id, metric, void, refund, who, value, item, CASE WHEN refund THEN t END"
+    row = "order_id, metric, void, refund, payer, value, item, CASE WHEN refund THEN t END"
     copy = f"row_number() OVER (PARTITION BY {row} ORDER BY t) AS copy_number"
     if "twins" in columns:
         yield from _with_twins(row, copy)
     else:
         yield Step("order_lines", f"  SELECT *, {copy}\n  FROM order_rows")
     order = (
-        "OVER (PARTITION BY order_id, metric, void, refund, who IS NULL\n"
-        "      ORDER BY t, CAST(who AS STRING), value DESC NULLS LAST, copy_number)"
+        "OVER (PARTITION BY order_id, metric, void ORDER BY refund, payer IS NULL,\n"
+        "      t, CAST(payer AS STRING), value DESC NULLS LAST, copy_number)"
     )
+    # A refund may name its order and no customer.
+    buyer = f"first_value(payer) {order}"
     yield Step(
         "ranked_lines",
-        f"  SELECT *, NOT refund AND row_number() {order} > 1 AS later,\n"
-        f"    first_value(who) {order} AS buyer,\n"
+        f"  SELECT *, NOT refund AND row_number() {order} > 1 AS later,\n    {buyer} AS buyer,\n"
+        f"    CASE WHEN refund AND payer IS NULL THEN {buyer} ELSE payer END AS who,\n"
         f"    first_value(t) {order} AS ordered\n  FROM order_lines",
     )
 

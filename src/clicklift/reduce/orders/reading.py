@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from clicklift.engines.columns import Column
 from clicklift.parse.headers import quoted
+from clicklift.parse.words import YES
 from clicklift.reduce.orders import words
 from clicklift.reduce.orders.feed import Feed, is_shopifys, order_key
 from clicklift.reduce.orders.items import Items, Keys, items
@@ -35,15 +36,15 @@ def order_columns(
     `kinds` may have SQL for a row's `metric`, and for its being a `refund` or a `cancellation`.
     """
     sql = {name: kinds.get(name) for name in ("refund", "metric")}
+    if flags := [] if sql["refund"] else feed.named(words.REFUND_ROW_NAME)[:1]:
+        yes = ", ".join(map(feed.table.engine.literal, sorted(YES)))
+        sql["refund"] = f"coalesce(lower(trim({flags[0].text})) IN ({yes}), false)"
+        feed = _without(feed, flags)
     # An item that was sent back does not end an order that has a status and a total of its own.
     has_total = feed.value and not feed.by_item and "total" in short_name(feed.value)
     stands_alone = (has_total and feed.named(words.STATUS_NAME)) or is_shopifys(feed.table)
     of_items = feed.named(words.ITEM_STATUS_NAME) if stands_alone else []
-    worth = (
-        values(feed, kinds.get("refund"), thorough=thorough)
-        if feed.value
-        else Values("", "", {}, [])
-    )
+    worth = values(feed, sql["refund"], thorough=thorough) if feed.value else Values("", "", {}, [])
     found, parts = statuses(_without(feed, of_items), worth.partly_refunded), Items()
     if feed.value:
         rest = _without(feed, found.columns)
@@ -68,7 +69,7 @@ def order_columns(
         {name: one for name, one in sql.items() if one},
         worth.unreadable,
         found.currencies,
-        [*found.columns, *worth.unreadable, *parts.columns],
+        [*flags, *found.columns, *worth.unreadable, *parts.columns],
         notes,
         parts.repeats_totals,
     )

@@ -8,7 +8,7 @@ from clicklift.parse.headers import fold
 _ENDING = r"(s|e?d|ing|events?)?(order)?"
 _KINDS = {
     "refund": r"refund|return|chargeback|reembolso|devolucion|devolucao|remboursement|rimborso"
-    r"|(ruck)?erstattung|retoure",
+    r"|(ruck)?erstattung|retoure|credit(note|memo)|gutschrift",
     "cancellation": r"cancel|cancell|cancellation|void",
     "purchase": r"purchase|order|sale|transaction|conversion|buy|booking|payment"
     r"|(order|purchase|checkout)(complete|place)|(completed?|placed?)(order|purchase|payment)"
@@ -81,6 +81,7 @@ REFUND_NAME = re.compile(
     r"(base|converted)?(order)?(total|amount)?(refund(ed)?(value|amount|total)?|refunds)"
     rf"((in)?({_CODES.lower()}))?"
 )
+REFUND_ROW_NAME = re.compile("isrefund")
 REFUND_LIST_NAME = re.compile("refunditems")
 UNREAD_REFUND_NAME = re.compile(r"(refund|return)(ed|s)?(items?|lines?|lineitems?)|(total)?refunds")
 ITEM_NAME = re.compile(
@@ -117,7 +118,7 @@ CONVERTED_VALUE_NAME = re.compile(rf"(?i)(^|[^a-z])({_CODES}|base|converted)($|[
 # Every folded value by which a column is recognised. A warehouse's sample shows no other.
 ANY_WORD = (
     f"(order|purchase|product)?({'|'.join(_KINDS.values())}){_ENDING}"
-    f"|(wc)?({'|'.join(_STATUSES.values())})|lost|chargerefunded|new|single|oneway"
+    f"|(wc)?({'|'.join(_STATUSES.values())})|lost|chargerefunded|invoice|rechnung|new|single|oneway"
     f"|{CURRENCIES.lower()}"
 )
 
@@ -138,7 +139,10 @@ def kinds_of(texts: Collection[str]) -> dict[str, str]:
     """Return the kind of each of a column's texts that has one."""
     # Beside these, a return is a customer or a ticket.
     other = "return" if {"new", "single", "oneway"} & set(map(fold, texts)) else None
-    return {text: kind for text in texts if fold(text) != other and (kind := kind_of(text))}
+    kinds = {text: kind for text in texts if fold(text) != other and (kind := kind_of(text))}
+    if "refund" in kinds.values():  # alone, an invoice is a way to pay
+        kinds |= {text: "purchase" for text in texts if fold(text) in ("invoice", "rechnung")}
+    return kinds
 
 
 def status_of(text: str, column: str = "") -> str | None:

@@ -12,6 +12,7 @@ from clicklift.data.cells import Cells, Metric
 from clicklift.data.checks import Check
 from clicklift.engines.base import Fetched
 from clicklift.engines.columns import Column, Kind
+from clicklift.errors import InputError
 from clicklift.parse.days import NO_DAY
 from clicklift.parse.headers import listed, quoted
 from clicklift.parse.words import is_null
@@ -30,6 +31,7 @@ from clicklift.reduce.samples import Sample, among, short_name
 from clicklift.sources.tables import Table
 
 _MOST_NEGATIVE = 0.1
+_FEWEST_ALIKE = 10  # users
 _MOST_READ = 30  # in a wider table, such columns are known by their names alone
 
 
@@ -152,7 +154,24 @@ def real_purchases(
             products = {k: v for k, v in cells.primary.with_covariate.items() if k != "revenue"}
             cells = _with_first(cells, Metric(cells.primary.converters, amounts, products))
             cells = replace(cells, revenue_band=None)
+    _refuse_placeholder(table, cells)
     return Purchases(cells, tests, used, lines, [*checks, *_negative_revenue(cells)])
+
+
+def _refuse_placeholder(table: Table, cells: Cells) -> None:
+    """A -999 for no purchase would add 999 to the worth of every extra converter."""
+    if (sums := cells.primary.amounts.get("revenue")) is None:
+        return
+    idle = cells.users * ~cells.converted
+    these = (idle > 0) & (sums.total < 0)
+    if (users := idle @ these) < max(idle.sum() / 2, _FEWEST_ALIKE) or cells.arm[these].all():
+        return
+    mean = sums.total @ these / users
+    if sums.squares @ these / users < 1.01 * mean**2:
+        raise InputError(
+            f"{table.name}: most users who did not convert have a revenue of {mean:.3g}, which "
+            "seems to stand for none. Make it 0, or leave it empty."
+        )
 
 
 def _negative_revenue(cells: Cells) -> Iterator[Check]:
