@@ -330,7 +330,6 @@ def test_a_loss_that_rests_on_days_with_no_conversions_is_no_stop(cut_by):
 
     # The ads bring 10,000 in all, and a quarter of it in the first five days.
     assert decision(6000, counted=20).action == "keep"
-    early = decision(6000, counted=5)
-    assert early.action == {"end": "keep", "export": "undecided"}[cut_by]
-    assert {"end": "ads after the end", "export": "no conversions were"}[cut_by] in early.reason
+    doubted = decision(6000, counted=5)
+    assert (doubted.action, "no conversions were counted" in doubted.reason) == ("undecided", True)
     assert decision(30_000, counted=5).action == "stop"

@@ -89,9 +89,18 @@ def test_a_filter_leaves_its_doubt_before_or_after_saving(tmp_path):
         assert result.decision.action == "undecided"
 
 
-def test_an_end_charges_the_ads_shown_before_it():
-    data = logs()
-    result = cl.analyze(**data, end="2026-03-10", spend=1000, value=10)
-    before = (data["impressions"].timestamp < "2026-03-10").mean()
-    assert result.money.spend == pytest.approx(1000 * before)
-    assert not result.finished_windows
+@pytest.mark.parametrize("window", [None, "2d"])
+@pytest.mark.parametrize("shown", [True, False])
+def test_logs_that_run_past_the_end_cost_what_logs_that_stop_there_do(window, shown):
+    data = {name: log for name, log in logs().items() if shown or name != "impressions"}
+    cut = {name: log[log.timestamp < "2026-03-10"] for name, log in data.items()}
+    whole, stopped = (
+        cl.analyze(**one, last_day="2026-03-09", window=window, spend=1000, value=10)
+        for one in (data, cut)
+    )
+    assert whole.money.roas == pytest.approx(stopped.money.roas)
+    assert window or whole.money.spend == pytest.approx(1000)
+    paid = data["impressions"] if shown else data["assignments"].query("arm == 'treatment'")
+    assert whole.money.share_after_end == pytest.approx((paid.timestamp >= "2026-03-10").mean())
+    assert stopped.money.share_after_end is None
+    assert "taken to stop when the test ended" in whole.verdict

@@ -15,8 +15,8 @@ MAX_CELLS = 2_000_000
 EMPTY_SEGMENT = "(empty)"
 AMOUNTS = ("revenue", "orders")
 ARM_TOTALS = (
-    *("users_left_out", "impressions", "impressions_in_window", "impressions_after_end"),
-    *("users_cut_by_window", "users_filtered_out", "users_unobserved", "users_joined"),
+    *("users_left_out", "impressions", "impressions_in_window", "users_cut_by_window"),
+    *("users_after_end", "users_filtered_out", "users_unobserved", "users_joined"),
 )
 COSTS = ("spend", "ads_shown")
 BAND_SLACK = 1e-9  # added to a logarithm, so that rounding cannot move a value off a band's edge
@@ -94,11 +94,10 @@ class Cells:
     # ARM_TOTALS, which say what part of the spend the counts answer for. Only an arm's sum matters.
     # It is spread over the arm's users, so that a filter keeps its share.
     users_left_out: Floats | None = None  # entered but not counted
-    # With --window or --end, and an impressions log: all that the arm was shown, and those of them
-    # that lie inside the counted users' windows.
+    # With --window and an impressions log: all that the arm was shown before the end, and those of
+    # them that lie inside the counted users' windows.
     impressions: Floats | None = None
     impressions_in_window: Floats | None = None
-    impressions_after_end: Floats | None = None  # only where --end alone closes the windows
     # With --window and no impressions log: the counted users whose window closed before the data
     # end, and who may have been shown ads after it.
     users_cut_by_window: Floats | None = None
@@ -107,12 +106,13 @@ class Cells:
     users_filtered_out: Floats | None = None
     users_unobserved: Floats | None = None
     users_joined: Floats | None = None
+    # The counted treated users, times the share of the ads or entries that came after --end.
+    users_after_end: Floats | None = None
 
     @property
     def has_windows(self) -> bool:
         """Whether only users whose --window had closed are counted."""
-        shown = self.impressions_in_window is not None and self.impressions_after_end is None
-        return shown or self.users_cut_by_window is not None
+        return self.impressions_in_window is not None or self.users_cut_by_window is not None
 
     @property
     def arm_totals(self) -> dict[str, Floats]:

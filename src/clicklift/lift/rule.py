@@ -149,7 +149,8 @@ def _overcharged(one: Subject) -> Doubt | None:
     """Say if a loss rests on spend for users who were left out, or for days that were."""
     if one.side >= 0 or not (one.spend and one.money):
         return None
-    users, days = one.money.kept_share or 1.0, one.money.days_seen
+    users = one.money.kept_share or 1.0
+    days = one.money.days_seen * (1 - (one.money.share_after_end or 0))
     if replace(one, spend=one.spend * users * days).side < 0:
         return None
     return "others_spend" if users < days else "unseen_days"

@@ -23,11 +23,9 @@ def _among(result: Figures, one: Subject, *, part: bool) -> str:
         share = show(result.scope.share, Unit.SHARE)
         limits.append(f"among the {share} of treated users who had enough of a control group")
     if money and money.spend_in_windows and money.spend_in_windows < 0.95:
-        limits.append(
-            "counting only the ads and purchases inside each user's window"
-            if result.finished_windows
-            else "leaving out what was spent on ads after the end"
-        )
+        limits.append("counting only the ads and purchases inside each user's window")
+    if money and money.share_after_end:
+        limits.append("if the spend was only for the test's own days")
     if money and money.kept_share:
         share = show(money.kept_share, Unit.SHARE)
         limits.append(f"if the spend was only for the {share} of treated users who were kept")

@@ -113,7 +113,7 @@ def _arms(arms: Sequence[Arm]) -> Iterator[str]:
             yield f"Of the {len(arms)} treatment arms, {which} {shows} {did}."
 
 
-def _money_conditions(money: Money, *, windows: bool) -> Iterator[str]:
+def _money_conditions(money: Money) -> Iterator[str]:
     if kept_share := money.kept_share:
         yield (
             f"The spend is charged to the {show(kept_share, Unit.SHARE)} of treated users who were "
@@ -129,9 +129,11 @@ def _money_conditions(money: Money, *, windows: bool) -> Iterator[str]:
         yield (
             f"Money is for the {share} of the spend that fell inside the users' windows, and "
             "leaves out later purchases."
-            if windows
-            else f"Money is for the {share} of the spend that bought ads before --end. If the "
-            "spend that you gave stops there too, cut the impressions at the same time."
+        )
+    if later := money.share_after_end:
+        yield (
+            f"The spend is taken to stop when the test ended, though {show(later, Unit.SHARE)} of "
+            "the campaign came later. If it paid for that too, give only the test's own spend."
         )
     if change := money.ignored_value_change:
         yield (
@@ -165,7 +167,7 @@ def conditions(result: Figures) -> Iterator[str]:
     if doubt and doubt.arm is not None:
         yield _split_condition(doubt)
     if result.money:
-        yield from _money_conditions(result.money, windows=bool(result.finished_windows))
+        yield from _money_conditions(result.money)
     if result.look:
         yield _look_condition(result.look, decided=bool(direction))
     if result.running and direction:

@@ -10,7 +10,7 @@ from clicklift.errors import InputError, did_you_mean
 from clicklift.lift.design.comparison import Comparison
 from clicklift.lift.settings import Settings
 
-_FEW = 0.05  # of the users kept
+_FEW = 0.05  # of the users or ads
 
 
 class Cost(NamedTuple):
@@ -23,6 +23,7 @@ class Cost(NamedTuple):
     unplaced: bool  # windows were cut, and no impressions show that share
     kept_share: float | None  # of the treated users, where a typed spend may have been for all
     days_seen: float  # the share of days for which the conversions are known
+    after_end: float | None  # the share of the ads that came later, where a spend is typed
     per_unit: bool  # a cost per user is charged once for several
 
 
@@ -47,6 +48,8 @@ class Costs(NamedTuple):
         others = totals.get("users_filtered_out", 0) / users
         kept = 1 / (1 + others) if self.typed and others > _FEW else None
         seen = 1 - totals.get("users_unobserved", 0) / users
+        later = totals.get("users_after_end", 0) / users
+        after_end = later if self.typed and later > _FEW else None
         per_unit = self.shared_by is None and "users_joined" in totals
         sums = (comparison.sum(x * comparison.treated).tolist() for x in (self.whole, self.charged))
         return [
@@ -58,6 +61,7 @@ class Costs(NamedTuple):
                 cut and whole > 0,
                 kept,
                 seen,
+                after_end,
                 per_unit,
             )
             for whole, charged in zip(*sums, strict=True)

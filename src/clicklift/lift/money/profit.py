@@ -92,6 +92,7 @@ def priced(
         spend_unplaced=one.unplaced,
         kept_share=cost and cost.kept_share,
         days_seen=cost.days_seen if cost else 1.0,
+        share_after_end=cost and cost.after_end,
         per_unit=bool(cost and cost.per_unit),
     )
 

@@ -43,6 +43,7 @@ class Money:
     shared_by: str | None = None
     kept_share: float | None = None  # of the treated users, where the spend may have been for all
     days_seen: float = 1.0  # the share of the test's days that the conversions cover
+    share_after_end: float | None = None  # of the ads, which the spend is taken not to cover
     per_unit: bool = False  # the cost per user is charged once for each household or other unit
 
     @property

@@ -24,7 +24,7 @@ from clicklift.reduce.logs.rules import Reading, Rules, shared_type
 from clicklift.sources.ids import IdType, untidy
 from clicklift.sources.instants import plausible
 
-FLAGS = ("mixed", "shown_early", "cut", "moved", "unlisted", "two_units")
+FLAGS = ("mixed", "shown_early", "cut", "after_end", "moved", "unlisted", "two_units")
 STAMPS = {"least_stamp": "min", "greatest_stamp": "max"}  # of the steady columns' values
 _CODES = 1 << ARM_BITS
 _SPECIAL = _CODES - OTHER_ARM
@@ -104,7 +104,7 @@ class Entries:
 
     def _tally(self) -> Iterator[Step]:
         rules = self.rules
-        # With no window, only this shows the ads whose effect cannot be seen.
+        # With no window, only this shows the ads that ran on after the end.
         late = rules.end and not rules.window and self.reading.counts_ads
         keys = {
             "late": self.engine.small_key(f"t >= {rules.end}") if late else None,
@@ -184,6 +184,7 @@ class Entries:
             "mixed": f"{others} <> 0{unless * exposure}",
             "shown_early": exposure and "first_shown < seen",
             "cut": rules.window and f"closes < {rules.end or 'data_end'}",
+            "after_end": rules.end and self.reading.for_spend and f"entry >= {rules.end}",
             "moved": "dropped" in columns and "first_dropped < first_row",
             "unlisted": "no_attributes" in columns and "no_attributes > 0",
             "two_units": self.units and "unit <> last_unit",

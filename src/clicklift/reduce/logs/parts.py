@@ -81,7 +81,7 @@ def counted(entries: Entries) -> tuple[list[Step], list[Origin]]:
 
 def shown_in_windows(entries: Entries) -> tuple[Step, Origin]:
     """Count each impression under its user's arm, and keep it if it comes before a counted
-    user's window closes. Spend is charged by that share.
+    user's window closes. Spend is charged by that share of those before the end.
     """
     reading = entries.reading
     users = "members JOIN users ON member_of = id" if entries.units else "users"
@@ -93,7 +93,9 @@ def shown_in_windows(entries: Entries) -> tuple[Step, Origin]:
     )
     rows = f"checked_rows WHERE log = {IMPRESSION}" + " AND dropped = 0" * entries.filtered
     rows = f"(SELECT id, t, arm{', cost' * ('spend' in reading.costs)} FROM {rows}) AS shown"
-    fate = f"CASE WHEN t < closes THEN {Fate.KEPT:d} ELSE {Fate.AFTER_WINDOW:d} END"
+    end = entries.rules.end
+    late = f" WHEN t >= {end} THEN {Fate.UNFINISHED:d}" if end else ""
+    fate = f"CASE WHEN t < closes THEN {Fate.KEPT:d}{late} ELSE {Fate.AFTER_WINDOW:d} END"
     shown = Grouping(
         {"arm": "coalesce(own, arm)", "fate": fate, **as_they_are(cell)},
         {"n": "count(*)", **{name: f"sum({COSTS[name]})" for name in reading.costs}},

@@ -20,6 +20,7 @@ from clicklift.reduce.logs.codes import (
     CONVERSION,
     IMPRESSION,
     LOGS,
+    OTHER_ARM,
     UNREAD,
     Fate,
     Part,
@@ -185,44 +186,43 @@ class Results:
         strata = {name: traits[column] for name, column in self.plan.strata.items()}
         return replace(cells, segments=segments, strata=strata)
 
-    def _arm_totals(self, cells: Cells) -> Iterator[tuple[str, Floats]]:
+    def _arm_totals(self) -> Iterator[tuple[str, Floats]]:
         users, shown, arms = self.users, self.shown, len(self.reading.arms.names)
 
         def by_arm(rows: Fetched, chosen: Bools) -> Floats:
             return np.bincount(rows["arm"][chosen], rows["n"][chosen], UNREAD).astype(float)
 
-        if (gone := np.isin(users["fate"], [Fate.UNFINISHED, Fate.BORN_LATE])).any():
+        # A spend is for the days up to the end, so what came later takes no share of it.
+        gone = np.isin(users["fate"], [Fate.UNFINISHED, Fate.BORN_LATE]) & (users["after_end"] == 0)
+        if gone.any():
             yield "users_left_out", by_arm(users, gone)[:arms]
         if self.rules.window and not self.reading.counts_ads:
             yield "users_cut_by_window", by_arm(users, self.kept & (users["cut"] > 0))[:arms]
         elif self.rules.window:
-            every = by_arm(shown, shown["n"] > 0)
+            every = by_arm(shown, shown["fate"] != Fate.UNFINISHED)
             # Ads shown to nobody in the test were paid for too, and name no arm.
             every[1:arms] *= 1 + every[ANY_TREATMENT] / max(every[1:arms].sum(), 1)
             yield "impressions", every[:arms].round()
             yield "impressions_in_window", by_arm(shown, shown["fate"] == Fate.KEPT)[:arms]
-        elif self.rules.end and self.reading.counts_ads:
-            events, ads = self.events, cells.users if cells.ads_shown is None else cells.ads_shown
-            # An ad that names no arm is shared as the known ones are.
-            shares = np.bincount(cells.arm, ads * (cells.arm > 0))
-            early, late = (
-                found[:arms] + found[ANY_TREATMENT] * shares / max(shares.sum(), 1)
-                for fate in (Fate.KEPT, Fate.AFTER_WINDOW)
-                for found in [
-                    by_arm(events, (events["log"] == IMPRESSION) & (events["fate"] == fate))
-                ]
-            )
-            kept, born_late = (
-                by_arm(users, users["fate"] == fate)[:arms] for fate in (Fate.KEPT, Fate.BORN_LATE)
-            )
-            yield "impressions", early + late
-            yield "impressions_in_window", early * kept / (kept + born_late)
-            yield "impressions_after_end", late
+        if share := self._share_after_end():
+            yield "users_after_end", share * by_arm(users, self.kept & (users["arm"] > 0))[:arms]
+
+    def _share_after_end(self) -> float:
+        """Return the share of the treated's ads, or else of the treated, that came too late."""
+        rows, late = self.users, self.users["after_end"] > 0
+        if self.reading.counts_ads and self.rules.window:
+            rows, late = self.shown, self.shown["fate"] == Fate.UNFINISHED
+        elif self.reading.counts_ads:
+            ads = (self.events["log"] == IMPRESSION) & (self.events["fate"] < Fate.DROPPED)
+            rows = _where(self.events, ads)
+            late = rows["fate"] == Fate.AFTER_WINDOW
+        treated = rows["n"] * ~np.isin(rows["arm"], [0, OTHER_ARM, UNREAD])
+        return float(treated @ late / max(treated.sum(), 1))
 
     def with_arm_totals(self, cells: Cells) -> Cells:
         """Record what part of the spend the counts answer for."""
         share = cells.users / np.bincount(cells.arm, cells.users)[cells.arm]
         columns: dict[str, Any] = {
-            name: steady(sums[cells.arm] * share) for name, sums in self._arm_totals(cells)
+            name: steady(sums[cells.arm] * share) for name, sums in self._arm_totals()
         }
         return replace(cells, **columns)
