@@ -70,3 +70,6 @@ def test_rows_dated_in_the_future_are_left_out():
     result = cl.ctr(rows | {"Clicks": [9, 7, 2, 20, 20]})
     assert result.totals[:2] == (18, 2095)
     assert any("2 rows dated in the future" in check.message for check in result.checks)
+    parts = [{key: one[part] for key, one in rows.items()} for part in (slice(3), slice(3, 5))]
+    with pytest.raises(cl.InputError, match="Report 2 is dated wholly in the future"):
+        cl.ctr([part | {"Clicks": part["Impr."]} for part in parts])

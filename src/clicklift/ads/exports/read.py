@@ -109,6 +109,12 @@ def _together(reports: Sequence[AdReport], namings: Sequence[Naming]) -> AdRepor
             replace(report, names=[label[ad] for ad in naming.identities])
             for report, naming in zip(reports, namings, strict=True)
         ]
+    starts = np.array([report.dated.day.min() if report.dated else 0 for report in reports])
+    if not (begun := until_today(starts)[0]).all():
+        raise InputError(
+            f"Report {begun.argmin() + 1} is dated wholly in the future, so it can only be a plan. "
+            "Leave it out."
+        )
     refuse_overlap(reports)
     return added(reports)
 
