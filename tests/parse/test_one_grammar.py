@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import clicklift as cl
+from clicklift.parse.days import read_days
 from clicklift.parse.words import NULLS
 from clicklift.sources import tables
 
@@ -97,6 +98,13 @@ def test_months_after_a_short_year_are_not_in_2001(read):
     with pytest.raises(cl.InputError, match="--date-order"):
         read(["25-12-01", "26-01-01"])
     assert read(["25-12-01", "26-01-01"], date_order="ymd") == ["2025-12-01", "2026-01-01"]
+
+
+@pytest.mark.parametrize("written", ["%d/%m/%y", "%m/%d/%y"])
+def test_several_short_years_show_their_order(written):
+    days = np.arange("2019-01-03", "2023-01-01", 11, dtype="datetime64[D]")
+    texts = [day.strftime(written) for day in days.tolist()]
+    assert read_days(texts, str, None).tolist() == days.astype(int).tolist()
 
 
 def test_full_width_digits_and_numpy_floats_are_numbers():

@@ -36,11 +36,13 @@ def settle_order(texts: Iterable[str], *, complete: bool = True) -> DateOrder | 
     if not unsure:
         return None
     first, second, third = (set(place) for place in zip(*unsure.values(), strict=True))
+    if max(second) > 12 >= max(first):
+        return "mdy"
+    if max(first) == 31 and len(first) > 27:  # as years, they would run from about 2001 to 2031
+        return "dmy"
     # Perhaps these are days, after a short year: they vary, or 26/01/01 would be in 2001.
     if max(third) < 100 and (max(third) - min(third) > 1 or max(third) < 13 < min(first)):
         return None
-    if max(second) > 12 >= max(first):
-        return "mdy"
     if all(re.search(r"\d\. ?\d\d?\. ?\d", text) for text in unsure):
         return "dmy"
     if max(first) > 12:
