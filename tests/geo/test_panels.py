@@ -264,3 +264,16 @@ def test_an_event_undoes_its_order(event, numbered, clean):
     rows = pd.concat([paid, more, more.assign(event=event)])
     rows = rows.assign(order_id=rows.index + 1) if numbered else rows
     assert analyze(rows, sum_rows=not numbered).incremental == pytest.approx(clean.incremental)
+
+
+def test_a_weekend_is_no_date(clean):
+    rows = long(TABLE).rename(columns={"date": "day"})
+    assert analyze(rows.assign(weekend=False)).lift == clean.lift
+    assert analyze(rows.rename(columns={"day": "weekend"})).lift == clean.lift
+
+
+def test_large_regions_lead_to_the_column_of_smaller_ones():
+    rows = long(TABLE).rename(columns={"region": "city"}).assign(region="South")
+    for options in {}, {"sum_rows": True}:
+        with pytest.raises(cl.InputError, match="--region can name 'city'"):
+            cl.geo_plan(rows, **options)

@@ -81,3 +81,10 @@ def test_a_share_that_cannot_be_met_is_named():
 def test_a_plan_that_cannot_be_made_is_refused(rows, options, said):
     with pytest.raises(cl.InputError, match=said):
         cl.geo_plan(rows, **options)
+
+
+def test_a_lift_out_of_any_ads_reach_is_no_promise():
+    table = wide(test=1)
+    plan = cl.geo_plan(table * np.random.default_rng(0).lognormal(0, 2, table.shape), weeks=1)
+    assert 1 < plan.lengths[0].detectable_lift < np.inf
+    assert "expect no answer: in 1 week it takes a lift of" in " ".join(str(plan).split())

@@ -41,6 +41,7 @@ class Cells(NamedTuple):
     notes: Sequence[str] = ()  # on how orders were read
     has_currency: bool = False  # whether the table shows that the outcome is money
     date_column: str = ""
+    other_places: str = ""  # a hint for errors, where another column could hold the regions
 
 
 class Grid(NamedTuple):

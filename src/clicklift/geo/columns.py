@@ -136,8 +136,22 @@ def _refuse_addresses(table: Table, region: Column | None) -> None:
         )
 
 
+def other_places(table: Table, region: Column) -> str:
+    """A table's `Region` may be a few large ones, beside its states or cities."""
+    names = [
+        column.name
+        for column in table.columns
+        if column != region and any(fold(column.name).startswith(place) for place in _PLACES)
+    ]
+    hint = f" The regions are those of {quoted(region.name)}: --region can name {listed(names)}."
+    return hint if names else ""
+
+
 def find_form(table: Table, options: PanelOptions) -> Form | WideForm:
-    date = table.find("--date", DATE_NAMES, options.get("date"))
+    # A column `weekend` says yes or no, and would pass for `week_end`.
+    has_weekend = {"weekend", "Weekend"}.intersection(table.header)
+    names = [name for name in DATE_NAMES if not (has_weekend and name == "week end")]
+    date = table.find("--date", names, options.get("date")) or table.find("--date", DATE_NAMES)
     region = table.find("--region", REGION_NAMES, options.get("region"))
     order = order_column(table)
     if options.get("outcome") is None and not order and (wide := _wide_form(table, date, region)):

@@ -12,6 +12,8 @@ from clicklift.render.charts import Axis, Chart, Guide, Interval, IntervalChart
 from clicklift.render.document import Column, Document, Row, Section, Table
 from clicklift.render.units import Unit, percent, show
 
+_OUT_OF_REACH = 1.0  # ads seldom double all of a region's sales
+
 
 def _span(plan: PlanFigures, length: Length) -> str:
     if plan.data.unit in ("month", "quarter", "year"):
@@ -27,6 +29,8 @@ def _verdict(plan: PlanFigures, length: Length) -> str:
     if math.isinf(length.detectable_lift):
         return f"{treat}, but expect no answer: these regions are too few or too uneven."
     lift = show(length.detectable_lift, Unit.LIFT)
+    if length.detectable_lift > _OUT_OF_REACH:
+        return f"{treat}, but expect no answer: in {_span(plan, length)} it takes a lift of {lift}."
     spend = ""
     if length.spend:
         spend = (

@@ -24,7 +24,7 @@ from clicklift.geo.cells import (
     shows_currency,
     too_large,
 )
-from clicklift.geo.columns import Form
+from clicklift.geo.columns import Form, other_places
 from clicklift.geo.options import PanelOptions
 from clicklift.parse import dates
 from clicklift.parse.headers import fold, quoted
@@ -142,6 +142,7 @@ def read_long(table: Table, form: Form, options: PanelOptions, thorough: bool) -
         notes=list(_notes(every, rows)),
         has_currency=bool(rows.found.currencies) or _has_signs(table, form.outcome),
         date_column=form.date.name,
+        other_places=other_places(table, form.region),
     )
 
 
@@ -177,7 +178,7 @@ def _are_orders(table: Table, form: Form, grid: Grid, rows: Floats) -> bool:
         raise InputError(
             f"{table.name} has {rows[day, region]:.0f} rows for {quoted(grid.regions[region])} on "
             f"{grid.dates[day]}. Remove the repeats. If such rows are parts of a whole, as orders "
-            "or channels are, add them up with --sum-rows."
+            f"or channels are, add them up with --sum-rows.{other_places(table, form.region)}"
         )
     return False
 

@@ -89,7 +89,7 @@ def make_panel(
         left_out = "".join(f" {check.message}" for check in panel.checks if check.status != "pass")
         raise InputError(
             f"{cells.source} has too few regions for an answer: {controls} to compare with, and a "
-            f"test needs at least 2. Twenty or more in all work well.{left_out}"
+            f"test needs at least 2. Twenty or more in all work well.{cells.other_places}{left_out}"
         )
     return _filled(panel, cells, asked=bool(policy))
 

@@ -104,6 +104,7 @@ def geo_plan(
             f"{cells.source} has too few regions for a draw: the {eligible.sum()} that can be "
             f"treated make {len(sets)} sets near a share of {share:.0%}, and a draw needs "
             f"{design.fewest_sets(level)}. Use more and smaller regions, or a share nearer 50%."
+            + cells.other_places
         )
     planned = calendar.periods_in(weeks)
     usual = map(calendar.periods_in, _USUAL_WEEKS) if calendar.days_apart < 20 else (1, 2, 3)
