@@ -34,9 +34,6 @@ HARDER = {
     "30% idle": lambda rng, size: rng.exponential(0.15, size.shape) * (rng.random(len(size)) > 0.3),
     "60% idle": lambda rng, size: rng.exponential(0.2, size.shape) * (rng.random(len(size)) > 0.6),
     "skewed toward losses": lambda rng, size: 0.15 - rng.gamma(2, 0.05, size.shape),
-}
-# No constant of the review was chosen on these.
-UNSEEN = {
     "80% idle": lambda rng, size: rng.gamma(3, 0.08, size.shape) * (rng.random(len(size)) > 0.8),
     "two kinds": lambda rng, size: rng.normal(0.02 + 0.2 * (rng.random(len(size)) > 0.65), 0.03),
     "a few harm": lambda rng, size: 0.08 - rng.lognormal(np.log(0.04), 1, size.shape).clip(0, 2),
@@ -135,7 +132,7 @@ def lifts(rng, options):
 def typical(rng, options):
     """Each review gives only one typical lift, so hundreds of tests need repeats of their own."""
     rows = []
-    for name, truth in (TRUTHS | HARDER | UNSEEN).items():
+    for name, truth in (TRUTHS | HARDER).items():
         found = []
         for repeat in range(round(120 * options.effort)):
             size = sizes(rng, 400)

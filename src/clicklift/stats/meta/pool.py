@@ -22,6 +22,7 @@ _TESTS_AT_ONCE = 400
 # Errors of the median, in spreads, below it and above: a skewed shape's own, and any shape's where
 # noise hides the true one. Many idle campaigns beside a few good ones put it far below the mean.
 _MISFIT, _HIDDEN = np.array([0.2, 0.08]), np.array([0.37, 0.12])
+_BENDS = 12  # more steps would follow the noise
 _SETTLING = 20  # tests; fewer leave many shapes open, which allows for that error already
 
 Hyperprior = Callable[[Floats, Floats], Floats]  # the log density of μ and log τ
@@ -88,8 +89,22 @@ class Pool(NamedTuple):
         settled = 1 / (1 + _SETTLING / len(noise))
         below, above = np.sqrt(settled * (_MISFIT**2 * skewed + (_HIDDEN * hidden) ** 2 * whole))
         found, z = self.centre(np.append(0.5, probabilities)), special.ndtri(probabilities)
-        misfit = z * np.where(z < 0, below, above)
+        pull = settled * self._pull()
+        misfit = z * np.hypot(np.where(z < 0, below, above), pull * (z * pull > 0))
         return np.asarray(found[0] + np.sign(z) * np.hypot(found[1:] - found[0], misfit))
+
+    def _pull(self) -> float:
+        """Return how far the median moves once the tests may bend the shape, by steps of EM."""
+        masses = self.next_test()[self.alive]
+        rule = masses.sum(axis=1).argmax()
+        fits, fitted = self.fits[rule].astype(float), masses[rule] / masses[rule].sum()
+        bent = fitted
+        for _ in range(_BENDS):
+            bent = bent * (1 / (fits @ bent) @ fits) / len(fits)
+        before, after = (
+            np.interp(0.5, x.cumsum() - x / 2, self.cells.thetas) for x in (fitted, bent)
+        )
+        return float(after - before)
 
     def spread(self, probabilities: Floats) -> Floats:
         parts = [(one.log_tau, np.exp(one.log_mass).sum(axis=(0, 2))) for one in self.nodes]
