@@ -219,7 +219,7 @@ def _first_score(rows, user):
 
 
 def _band(x):
-    return x and math.copysign(10 ** (math.floor(6 * math.log10(abs(x))) / 6), x)
+    return x and math.copysign(float(f"{10 ** (math.floor(6 * math.log10(abs(x))) / 6):.12g}"), x)
 
 
 def expected(logs, *, window, start, end, timezone, by, event=(), covariate=None, **_):
@@ -258,10 +258,10 @@ def expected(logs, *, window, start, end, timezone, by, event=(), covariate=None
             opens = max(opens, start) if start and "conversions" not in dated else opens
         closes = opens + window if window else end or dt.datetime.max.replace(tzinfo=dt.UTC)
         if start and min(row["birth"] for row in rows) > start:
-            touched["born_late"] += 1
+            touched["born_late"] += len(ids)
             continue
         if closes > (end or latest) if window else entry >= closes:
-            touched["unfinished"] += 1
+            touched["unfinished"] += len(ids)
             continue
         in_time = [r for r in rows + own["impressions"] if not end or r["timestamp"] < end]
         touched["both_arms"] += len({row["arm"] for row in in_time}) > 1

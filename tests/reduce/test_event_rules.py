@@ -29,7 +29,7 @@ def read(tmp_path):
     return call
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", [*range(30), 239, 276])
 def test_messy_logs_follow_the_plain_rules(seed, tmp_path):
     logs, options = messy_logs.make(seed)
     counts = cl.read_events(**messy_logs.write(logs, tmp_path, seed), **options)

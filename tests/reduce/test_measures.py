@@ -80,7 +80,8 @@ def test_the_bands_in_sql_are_those_of_numpy():
         engine.connection.register("numbers", pd.DataFrame({"v": [*values, None]}))
         codes = f"{bands.covariate_code('v')} AS x, {bands.revenue_code('v')} AS y"
         found = engine.fetch(f"SELECT {codes} FROM numbers")
-    np.testing.assert_equal(bands.covariate_bands(found["x"]), [*covariate_band(values), np.nan])
+    expected = [*covariate_band(values), np.nan]
+    np.testing.assert_allclose(bands.covariate_bands(found["x"]), expected, rtol=1e-11)
     np.testing.assert_allclose(bands.revenue_bands(found["y"]), [*revenue_band(values), 0])
 
 

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from clicklift.data.arrays import Floats
 from clicklift.data.cells import BAND_SLACK, BANDS_PER_TEN
+from clicklift.sources.amounts import steady
 
 _MISSING = 1
 _LEAST = -6  # revenue's exponent. Anything smaller is what rounding left of a refund
@@ -33,9 +34,10 @@ def covariate_code(value: str) -> str:
 
 
 def covariate_bands(codes: ArrayLike) -> Floats:
-    code = np.asarray(codes).astype(np.int64)
-    edges = np.sign(code) * 10 ** ((abs(code) - _OFFSET) / BANDS_PER_TEN)
-    return np.where(code == _MISSING, np.nan, edges)
+    code, place = np.unique(np.asarray(codes).astype(np.int64), return_inverse=True)
+    # A power's last digit depends on the processor.
+    edges = steady(np.sign(code) * 10 ** ((abs(code) - _OFFSET) / BANDS_PER_TEN))
+    return np.where(code == _MISSING, np.nan, edges)[place]
 
 
 def revenue_code(value: str) -> str:
