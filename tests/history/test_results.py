@@ -1,6 +1,7 @@
 """Results count once, and bring their money and their metric as they were."""
 
 import math
+import re
 
 import numpy as np
 import pandas as pd
@@ -53,6 +54,50 @@ def test_an_earlier_look_is_refused_and_another_test_of_the_same_users_is_not():
         assert "repeated_tests" not in warnings([last, cl.analyze(beside)])
     with pytest.raises(cl.InputError, match="earlier look"):
         cl.review([cl.analyze(rows.drop(columns="entry_day")) for rows in (table, so_far)])
+
+
+def test_a_look_is_warned_of_where_a_later_export_has_lost_a_few_users(tmp_path):
+    table = users(1)
+    early = cl.analyze(table[table.entry_day <= "2026-03-07"])
+    erased = table.index[table.entry_day == "2026-03-02"][:1]
+    assert "repeated_tests" in warnings([early, typed(100), cl.analyze(table.drop(erased))])
+    # A refund has taken a converter from one arm, while the other has gained one.
+    undated = [cl.analyze(control=(x, 9013), treatment=(y, 8982)) for x, y in ((70, 95), (69, 96))]
+    assert "repeated_tests" in warnings(undated)
+    early.save(tmp_path / "early.json")
+    saved = (tmp_path / "early.json").read_text()
+    (tmp_path / "early.json").write_text(re.sub(r',\s*"control_users": \d+(?=\s*})', "", saved))
+    old = cl.load(tmp_path / "early.json")
+    assert old.daily[0].control_users is None
+    assert "repeated_tests" in warnings([old, cl.analyze(table)])
+
+
+def test_two_mailings_of_a_planned_size_on_one_day_are_not_refused():
+    def mailing(every):
+        arm = ["control"] * 1000 + ["treatment"] * 1000
+        converted = [place % every == 0 for place in range(2000)]
+        return cl.analyze({"arm": arm, "converted": converted, "entry_day": ["2026-03-02"] * 2000})
+
+    assert "repeated_tests" in warnings([mailing(10), mailing(7)])
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "signed_up signups website_signups",
+        "registered registrations",
+        "subscribed subscriptions subscribers",
+        "donated donations",
+        "booked placed_order order_completed online_purchases",
+        "installed installs",
+    ],
+)
+def test_forms_of_one_word_are_one_metric(names):
+    results = [
+        cl.analyze(users(split).rename(columns={"converted": name}), converted=name)
+        for split, name in enumerate(names.split(), 1)
+    ]
+    assert "metrics" not in warnings(results)
 
 
 def test_a_look_at_logs_is_refused():

@@ -9,11 +9,16 @@ from clicklift.history.reading.entry import Entry
 from clicklift.parse.headers import fold, quoted, some_of
 from clicklift.reduce.orders.words import kind_of
 
-_AROUND = r"(is|has|did|n|num|total|net|gross)?(%s)(value|amount|count|flag|usd|eur|gbp)?(\d+d)?"
+_BEFORE = r"is|has|did|made|placed|completed|website|web|online"
+_AROUND = (
+    rf"({_BEFORE}|app|n|num|total|net|gross)?(%s)"
+    r"(placed|made|completed?|value|amount|count|flag|usd|eur|gbp)?(\d+d)?"
+)
+_ENDING = r"(r?ation|ption|ion|ing|ered|er|be[dr]?|ated?|ed|e)?s?"
 _UNNAMED = r"conver(ted|ters?|t|sions?)|outcome|y|kpi|metric|value|amount|total|response|target"
 _PURCHASE = (
-    r"purchase[drs]*|order(s|ed)?|bought|buy(ers?)?|transactions?|bookings?|sales?|revenue|gmv"
-    r"|turnover|units"
+    r"purchase[drs]*|order(s|ed)?|bought|buy(ers?)?|transactions?|book(ed|ings?)|sales?"
+    r"|revenue|gmv|turnover|units"
 )
 
 
@@ -23,7 +28,8 @@ def _kind(name: str) -> str | None:
         return None
     if re.fullmatch(_AROUND % _PURCHASE, key) or kind_of(name) == "purchase":
         return "purchase"
-    return re.sub(r"^(is|has|did)|ed|e?s?$", "", key)
+    # "signed_up" and "signups" are one thing, as are "registered" and "registrations".
+    return re.sub(rf"^({_BEFORE})|{_ENDING}$|ed", "", key)
 
 
 def metric_checks(tests: Sequence[Entry], *, as_given: bool) -> list[Check]:

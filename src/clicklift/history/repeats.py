@@ -1,12 +1,14 @@
 """Results that hold the same test: a pool beside its arms, or two looks."""
 
+import math
 from collections import defaultdict
-from collections.abc import Sequence
-from itertools import combinations
+from collections.abc import Iterator, Sequence
+from itertools import chain, combinations, pairwise
 
 from clicklift.data.checks import Check
 from clicklift.errors import InputError
 from clicklift.history.reading.entry import Entry, has_odd_sizes
+from clicklift.lift.parts.effect import Day
 from clicklift.parse.headers import quoted
 
 
@@ -38,25 +40,48 @@ def _refuse_pools(tests: Sequence[Entry]) -> None:
             raise _twice(others[0][2], "is an arm of", pool, fix)
 
 
-def _may_be_a_look(early: Entry, late: Entry) -> bool:
-    """Whether the first of two results that share a mark could have grown into the second."""
+def _whole_days(early: Entry, late: Entry) -> list[tuple[Day, Day]]:
+    """Pair the days on which the earlier result has every user, and after which more entered."""
+    later = {day.day: day for day in late.daily}
+    everyone = _size(early)[0]
+    return [(a, later[a.day]) for a in early.daily if a.day in later and a.users < everyone]
+
+
+def _is_a_look(early: Entry, late: Entry) -> bool:
+    """Whether the first of two results that share a mark has grown into the second."""
     if not (early.counts and late.counts):  # the same regions, from the same day
         return True
     (x0, n0, x1, n1), (y0, m0, y1, m1) = early.counts, late.counts
     if n0 > m0 or n1 > m1 or ((x0, n0) == (y0, m0) and n1 != m1):  # two splits, or two arms
         return False
     # Tests that run side by side share each day's users. Only one test has its arms' too.
-    later = {day.day: day for day in late.daily}
-    whole_days = [(day, later[day.day]) for day in early.daily[:-1] if day.day in later]
-    entering = [(a, b) for a, b in whole_days if a.users < n0 + n1]
-    if any((a.users, a.control_users) != (b.users, b.control_users) for a, b in entering):
+    days = _whole_days(early, late)
+    if any((a.users, a.control_users) != (b.users, b.control_users) for a, b in days):
         return False
-    if early.daily and has_odd_sizes(early.counts):
-        return True
+    if has_odd_sizes(early.counts):
+        return bool(early.daily) or (x0 <= y0 and x1 <= y1)
     # Arms of a planned size, or a standing holdout, are alike in other tests too.
-    if (x0, n0) == (y0, m0) and not has_odd_sizes(early.counts):
+    if (x0, n0) == (y0, m0) or ((n0, n1) == (m0, m1) and len(early.daily) < 2):
         return False
-    return x0 <= y0 and x1 <= y1 and all(a.converters == b.converters for a, b in whole_days[:1])
+    first = zip(early.daily[:-1], late.daily[:1], strict=False)
+    return x0 <= y0 and x1 <= y1 and all(a.converters == b.converters for a, b in first)
+
+
+def _resembles(early: Entry, late: Entry) -> bool:
+    """Whether the users are nearly the same, as when a later export has lost or gained a few."""
+    if not (early.counts and late.counts) or early.start != late.start:
+        return False
+    if early.counts[:2] == late.counts[:2]:  # a shared control, which has a check of its own
+        return False
+    if not early.daily:
+        return early.counts[1::2] == late.counts[1::2]
+    for a, b in _whole_days(early, late) or [(early.daily[0], late.daily[0])]:
+        moved = abs(a.users - b.users)
+        if moved > min(a.users / 200, math.sqrt(a.users) / 2):
+            return False
+        if a.control_users and b.control_users and abs(a.control_users - b.control_users) > moved:
+            return False
+    return True
 
 
 def repeat_checks(tests: Sequence[Entry], *, as_given: bool) -> list[Check]:
@@ -65,17 +90,24 @@ def repeat_checks(tests: Sequence[Entry], *, as_given: bool) -> list[Check]:
     for test in sorted(tests, key=_size):
         for mark in test.marks:
             marked[mark].append(test)
-    pairs = (pair for alike in marked.values() for pair in combinations(alike, 2))
-    for early, late in (pair for pair in pairs if _may_be_a_look(*pair)):
-        if not as_given:
-            fix = "Keep the last look alone. If they are separate tests, give --as-given."
-            raise _twice(early, "seems to be an earlier look at", late, fix)
-        message = (
-            f"{early.name} and {late.name} seem to have the same users or regions, and were taken "
-            "for separate tests."
-        )
-        return [Check("repeated_tests", "warn", message)]
-    return []
+
+    def pairs() -> Iterator[tuple[Entry, Entry]]:
+        return (pair for alike in marked.values() for pair in combinations(alike, 2))
+
+    look = next((pair for pair in pairs() if _is_a_look(*pair)), None)
+    if look and not as_given:
+        fix = "Keep the last look alone. If they are separate tests, give --as-given."
+        raise _twice(look[0], "seems to be an earlier look at", look[1], fix)
+    dated = sorted((x for x in tests if x.daily), key=lambda x: (x.start, x.daily[0].users))
+    neighbours = (sorted(pair, key=_size) for pair in pairwise(dated))
+    alike = look or next((x for x in chain(pairs(), neighbours) if _resembles(*x)), None)
+    if not alike:
+        return []
+    message = (
+        f"{alike[0].name} and {alike[1].name} seem to have the same users or regions, and were "
+        "taken for separate tests. If they are two looks at one test, keep the last alone."
+    )
+    return [Check("repeated_tests", "warn", message)]
 
 
 def _size(test: Entry) -> tuple[int, int, str]:
