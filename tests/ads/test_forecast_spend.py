@@ -58,6 +58,19 @@ def test_last_weeks_pace_allows_for_the_length_of_the_last_period(starts, last):
     assert warned == (days[-1] < 31)
 
 
+@pytest.mark.parametrize("unit", ["W", "M"])
+def test_last_weeks_pace_holds_wherever_an_export_starts_and_ends(unit):
+    rng = np.random.default_rng(0)
+    for first, length in rng.integers([0, 8], [60, 25 if unit == "W" else 100], (25, 2)):
+        days = np.datetime64("2026-01-01") + first + np.arange(length)
+        _, starts, sizes = np.unique(days.astype(f"M8[{unit}]"), True, return_counts=True)
+        rows = {"Ad": ["a"] * len(sizes), "Cost": 10 * sizes, "Clicks": 20 * sizes}
+        rows |= {"Reporting starts": days[starts], "Reporting ends": days[starts + sizes - 1]}
+        if len(sizes) > 1:
+            found = cl.forecast(rows | {"Impr.": 1000 * sizes})
+            assert found.total.next_spend == pytest.approx(70), sizes
+
+
 @pytest.mark.parametrize("values", [2, [1, 3, 9]])
 def test_a_value_per_click_gives_revenue_and_profit(report, values):
     """Each of the two running ads gets 1,400 clicks."""

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from clicklift.stats.rates.daily import Daily
+from clicklift.stats.rates.daily import Daily, period_of
 from clicklift.stats.rates.gamma_pool import Pool
 from clicklift.stats.rates.lag import Lag
 from clicklift.stats.rates.ledger import (
@@ -41,8 +41,9 @@ def test_late_outcomes_go_to_the_last_paid_day_and_a_refund_to_the_rest():
 def test_last_week_and_the_quietest_and_busiest(step, spends, week, paces):
     days = step * np.arange(len(spends))
     ledger = Ledger.of(0 * days, 20_000 + days, np.array(spends, float), 1)
-    assert ledger.last_week() == pytest.approx([week])
-    assert np.ravel(ledger.paces()) == pytest.approx(paces)
+    period = period_of(ledger.cells.ages)
+    assert ledger.last_week(period) == pytest.approx([week])
+    assert np.ravel(ledger.paces(period)) == pytest.approx(paces)
 
 
 def test_recent_days_go_back_far_enough_to_hold_twenty_events():

@@ -53,6 +53,7 @@ def added(reports: Sequence[AdReport]) -> AdReport:
         spend=summed("spend", money),
         dated=dated,
         last_day=None if None in each("last_day") else max(each("last_day")),
+        period_days=None if {None, 1} & {*each("period_days")} else max(each("period_days")),
         date_problem=first("date_problem"),
         checks=tuple(dict.fromkeys(checks)),
         currency="" if money else first("currency"),

@@ -209,6 +209,7 @@ def _read(
     others += [("blank_cells", f"A missing figure is taken as zero: {place}.") for place in blanks]
     if days is not None and only_grow(naming.ad[kept], days[kept], rows[:, kept]):
         others += [("running_totals", RUNNING_TOTALS)]
+    last_day, period_days = (None, None) if days is None else _period_ends(grid, days, order)
     report = AdReport(
         names=naming.names,
         named=naming.named,
@@ -216,7 +217,8 @@ def _read(
         impressions=by_ad(rows[1]).astype(np.int64),
         spend=None if spend.values is None else by_ad(rows[2]),
         dated=None if days is None else Dated(naming.ad[kept], days[kept], rows[:, kept]),
-        last_day=None if days is None else _last_day(grid, order),
+        last_day=last_day,
+        period_days=period_days,
         date_problem=date_problem,
         checks=(*checks, *(Check(name, "warn", message) for name, message in others if message)),
         currency=spend.currency,
@@ -241,12 +243,16 @@ def _single_days(grid: Grid) -> int | None:
     return start[0] if start and end and start[1] == end[1] else None
 
 
-def _last_day(grid: Grid, order: DateOrder | None) -> int | None:
+def _period_ends(grid: Grid, days: Ints, order: DateOrder | None) -> tuple[int | None, int | None]:
+    """Return the report's last day, and its longest period if each row gives its own end."""
     for column in positions(grid.header, END_DATE):
         with suppress(InputError):
-            cells = list(dict.fromkeys(grid.columns[column]))
-            return int(read_days(cells, partial(grid.place, column=column), order).max())
-    return None
+            ends = read_days(grid.columns[column], partial(grid.place, column=column), order)
+            starts = np.unique(days)
+            following = np.append(starts[1:], np.inf)[np.searchsorted(starts, days)]
+            own = np.all((days <= ends) & (ends < following))
+            return int(ends.max()), int((ends - days).max()) + 1 if own else None
+    return None, None
 
 
 def _refuse_slips(grid: Grid, column: int, days: Ints) -> None:

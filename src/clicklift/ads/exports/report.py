@@ -64,6 +64,7 @@ class AdReport:
     spend: Floats | None = None
     dated: Dated | None = None
     last_day: int | None = None  # on which the last row's week or month ends, if the report says
+    period_days: int | None = None  # in its longest row, likewise
     date_problem: str = ""  # why a date column could not be read; only a forecast needs it
     checks: tuple[Check, ...] = ()
     currency: str = ""  # a code, or a sign such as $ that several share

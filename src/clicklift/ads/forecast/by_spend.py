@@ -51,7 +51,8 @@ def _reach(account: Account, plan: Floats, days: int) -> tuple[Floats, Bools]:
     cells = account.ledger.cells
     least, most = 0 * plan, cells.by_ad(cells.exposure)
     if account.dated:
-        least, most = (days * pace for pace in account.ledger.paces(account.last_days))
+        paces = account.ledger.paces(account.period, account.last_days)
+        least, most = (days * pace for pace in paces)
     above, below = plan / (most + 1e-100), np.divide(least, plan, 0 * plan, where=plan > 0)
     beyond = np.log(np.maximum(above, below).clip(1, 100))
     return (_BENDING * beyond) ** 2, (above > _FAR_ABOVE) | (below > _FAR_BELOW)

@@ -15,6 +15,7 @@ from clicklift.parse.headers import counted
 from clicklift.stats.rates.daily import WEEK, Daily, period_of
 from clicklift.stats.rates.lag import Lag
 from clicklift.stats.rates.ledger import (
+    LONGEST_PERIOD,
     Ledger,
     Outlooks,
     head_start,
@@ -27,7 +28,6 @@ from clicklift.stats.rates.yields import Yields
 
 MOST_ADS, MOST_AD_DAYS = 250_000, 1_000_000
 _LONGEST_LAG = 90  # days
-_LONGEST_PERIOD = 31 / 28  # over the usual one
 _CUT_SHORT = 0.75
 # Costs move in steps, with offers and auctions, which the chance in a day's few conversions hides.
 # Large real ads moved by 18% from week to week, where their daily rows had shown 8%.
@@ -76,23 +76,28 @@ class Account(NamedTuple):
         return len(self.ledger.cells.ages) > 1
 
     @property
+    def period(self) -> float:
+        """The days in a whole period. A short export may start and end in the middle of one."""
+        return self.report.period_days or (period_of(self.ledger.cells.ages) if self.dated else 1)
+
+    @property
     def last_days(self) -> int:
         """How many days the last date stands for, or zero if the report does not say."""
         cells, end = self.ledger.cells, self.report.last_day
         if end is None or not self.dated:
             return 0
-        days, period = end - cells.last_day + 1, period_of(cells.ages)
-        return days if 0 < days <= period * _LONGEST_PERIOD else int(period)
+        days = end - cells.last_day + 1
+        return days if 0 < days <= self.period * LONGEST_PERIOD else int(self.period)
 
     @property
     def last_week(self) -> Floats:
-        return self.ledger.last_week(self.last_days)
+        return self.ledger.last_week(self.period, self.last_days)
 
     @property
     def pace_checks(self) -> list[Check]:
         """An export by week or month mostly ends in the middle of one."""
         cells = self.ledger.cells
-        if not self.dated or self.last_days or (period := period_of(cells.ages)) < WEEK:
+        if self.last_days or (period := self.period) < WEEK:
             return []
         last, before = np.bincount(cells.age, cells.exposure)[cells.ages[:2]]
         message = (

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from clicklift.data.arrays import Bools, Floats, Ints
-from clicklift.stats.rates.daily import WEEK, Daily, period_of, running
+from clicklift.stats.rates.daily import WEEK, Daily, running
 from clicklift.stats.rates.drift import Start, look_ahead
 from clicklift.stats.rates.gamma_pool import Pool
 from clicklift.stats.rates.history import History, in_periods, pays_per_impression, price_scatter
@@ -13,6 +13,7 @@ from clicklift.stats.rates.mixture import normalised
 from clicklift.stats.rates.series import EventCounts
 from clicklift.stats.rates.yields import Yields
 
+LONGEST_PERIOD = 31 / 28  # over the usual one
 _DRIFT = 0.12  # in a day, before the report says otherwise
 _UNSEEN_DRIFT = 0.2**2  # of a week against the average, where there are no dates to show it
 _SINCE_LONG = 0.5**2  # of an ad that has no recent days
@@ -56,7 +57,7 @@ class Ledger(NamedTuple):
         cells = self.cells
         return running(cells) if len(cells.ages) > 1 else cells.by_ad(cells.exposure) > 0
 
-    def last_week(self, last_days: int = 0) -> Floats:
+    def last_week(self, period: float, last_days: int = 0) -> Floats:
         """Each ad's exposure in a week at its latest pace, or all of it if there is one date.
 
         `last_days` are those that the last date stands for, if it may be only a part of a period.
@@ -64,15 +65,16 @@ class Ledger(NamedTuple):
         cells, ages = self.cells, self.cells.ages
         if len(ages) < 2:
             return cells.by_ad(cells.exposure)
-        period = period_of(ages)
         last = last_days or period
-        earlier = min(np.ceil(max(WEEK - last, 0) / period) * period, ages[-1])
+        wanted = max(WEEK - last, 0)
+        # Each earlier period that reaches into the week counts whole.
+        ends = ages[1:] - np.minimum(np.diff(ages), int(period * LONGEST_PERIOD))
+        earlier = ages[1:][ends < wanted].max(initial=int(min(wanted, ages[-1])))
         return cells.by_ad(cells.exposure * (cells.age <= earlier)) * (WEEK / (earlier + last))
 
-    def paces(self, last_days: int = 0) -> tuple[Floats, Floats]:
+    def paces(self, period: float, last_days: int = 0) -> tuple[Floats, Floats]:
         """Return each ad's exposure for a day in its quietest week, and in its busiest."""
-        cells, period = self.cells, period_of(self.cells.ages)
-        length = int(max(WEEK, period))
+        cells, length = self.cells, int(max(WEEK, period))
         number = (cells.age + period // 2).astype(np.int64) // length  # months differ in length
         weeks, week = np.unique(number * cells.ads + cells.ad, return_inverse=True)
         whole = np.where(cells.age == 0, period / (last_days or period), 1)
