@@ -197,3 +197,12 @@ def test_each_setting_may_have_its_own_total(read):
     rows = "Kettle,4000,70,40", "Mug,2000,20,20", "Total,6000,90,60"
     lines = [f"{row},{setting}" for row in rows for setting in ("Long", "Short")]
     assert totals(read("Ad,Impr.,Clicks,Cost,Attribution", *lines)) == [6000, 90, 60, None]
+
+
+def test_ads_may_each_pay_one_fee_or_an_even_share(plain):
+    frame = plain.assign(Campaign="Spring")
+    fees = frame.assign(Cost=np.where(frame.Day == frame.Day[0], 299, 49.99))
+    assert cl.read_report(fees).spend.sum() == pytest.approx(fees.Cost.sum())
+    shares = frame.assign(Cost=frame.groupby(["Day", "Device"]).Cost.transform("mean").round(2))
+    assert "--spend" in cl.read_report(shares).spend_problem
+    assert cl.read_report(shares, spend="Cost").spend.sum() == pytest.approx(shares.Cost.sum())

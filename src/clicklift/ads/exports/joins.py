@@ -31,9 +31,12 @@ def _groupings(grid: Grid, columns: Columns, keys: Ints) -> Iterator[tuple[Ints,
 
 
 def _uneven(cents: Floats) -> Bools:
-    """Mark the amounts that no one would set as a budget, such as 41.23 or 412, but not 12.50."""
+    """Mark the amounts that no one would set as a budget, such as 41.23 or 412.
+
+    A budget or a fee may be 12.50, 299 or 49.99.
+    """
     digits = [f"{one:.0f}".rstrip("0") for one in cents.tolist()]
-    return np.array([len(one) > 2 and one[-1] != "5" for one in digits], bool)
+    return np.array([len(x) > 2 and not x.endswith(("5", "49", "99")) for x in digits], bool)
 
 
 def _alike(groups: Ints, rows: Floats, *, has_clicks: bool) -> tuple[Ints, bool, int]:
@@ -64,7 +67,10 @@ def repeated_spend(grid: Grid, columns: Columns, keys: Ints, figures: Floats, gi
     for groups, along in _groupings(grid, columns, keys):
         found, sure, amounts = _alike(groups[paid], rows, has_clicks=columns.clicks is not None)
         # Ads, devices or regions may each have spent an equal budget, which is round.
-        likely = amounts > 2 * part_the_audience(grid, along) and not {*along} & {*columns.names}
+        of_ads = bool({*along} & {*columns.names})
+        likely = amounts > 2 * part_the_audience(grid, along) and not of_ads
+        if sure and of_ads:  # a campaign's cost may have been shared out evenly
+            sure, likely = False, True
         if sure or (likely and given.spend is None):
             row = int(np.flatnonzero(paid)[found[rows[2, found].argmax()]])
             names = listed([grid.header[one] for one in along])

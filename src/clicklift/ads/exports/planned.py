@@ -32,10 +32,16 @@ _MAYBE_PLANNED = _label(vocabulary.PLANNED + vocabulary.MAYBE_PLANNED)
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]+)[)\]]\s*$")
 
 
-def _planned_labels(name: str, cells: set[str], *, of_ads: bool) -> set[str]:
+def _marked(cells: set[str], *, of_dates: bool) -> set[str]:
+    """`Mugs (projected)` is a forecast beside `Mugs`. Alone, it is an ad that kept its name."""
+    notes = [x for x in map(_BRACKETED.search, cells) if x and _PLANNED.fullmatch(fold(x[1]))]
+    bare = {fold(_BRACKETED.sub("", one)) for one in cells - {x.string for x in notes} if notes}
+    return {x.string for x in notes if of_dates or fold(x.string[: x.start()]) in bare}
+
+
+def _planned_labels(name: str, cells: set[str], *, of_ads: bool, of_dates: bool) -> set[str]:
     """`Budget` may be a range of goods and `Target` a shop, unless they stand beside `Actual`."""
-    notes = filter(None, map(_BRACKETED.search, cells))
-    marked = {note.string for note in notes if _PLANNED.fullmatch(fold(note[1]))}
+    marked = _marked(cells, of_dates=of_dates)
     if len(cells) > _MOST_LABELS:
         return marked
     labels = {one: fold(one) for one in cells if not is_null(one) and kind_of(one) is None}
@@ -43,19 +49,26 @@ def _planned_labels(name: str, cells: set[str], *, of_ads: bool) -> set[str]:
         {one for one, label in labels.items() if words.fullmatch(label)}
         for words in (_ACTUAL, _PLANNED, _MAYBE_PLANNED)
     )
+    of_scenarios = vocabulary.SCENARIO.fullmatch(heading(name).words)
+    if not (sure or of_scenarios):  # `Real` and `Target` are both shops
+        actual = {one for one in actual if labels[one] not in vocabulary.MAYBE_ACTUAL}
     if of_ads:
         return marked | (maybe if actual else set())
     if set(labels.values()) <= YES | NO:
         flag = fold(name)
+        if flag.removeprefix("is") in (*vocabulary.MAYBE_ACTUAL, "budgeted"):
+            return set()
         answers = YES if _PLANNED.fullmatch(flag) else NO if _ACTUAL.fullmatch(flag) else ()
         found = {one for one, label in labels.items() if label in answers}
         return found if found != cells else set()
-    of_scenarios = vocabulary.SCENARIO.fullmatch(heading(name).words)
     if actual and (maybe or (of_scenarios and {"actual", "actuals"} & {*labels.values()})):
         return labels.keys() - actual  # a variance or last year's figure did not happen either
     if maybe == cells:
         return sure if of_scenarios else set()
-    return marked | (maybe if of_scenarios and maybe == labels.keys() else sure)
+    if maybe == labels.keys():
+        return marked | (maybe if of_scenarios else sure)
+    # `Predicted` may be one audience among others, and `Forecast` a page of a site.
+    return marked if vocabulary.SUBJECT.search(fold(name)) else marked | sure
 
 
 def _labelled(grid: Grid, columns: Columns) -> Iterator[tuple[Bools, str]]:
@@ -69,7 +82,8 @@ def _labelled(grid: Grid, columns: Columns) -> Iterator[tuple[Bools, str]]:
         if column in columns.figures or not (isinstance(cells, list) or telling):
             continue
         of_ads = column in columns.names or (column in columns.by and not telling)
-        if labels := _planned_labels(name, set(cells), of_ads=of_ads):
+        labels = _planned_labels(name, set(cells), of_ads=of_ads, of_dates=column == columns.date)
+        if labels:
             rows = np.fromiter(map(labels.__contains__, cells), bool, len(cells))
             yield rows, f"whose {quoted(name)} is {listed(sorted(labels))}"
 
@@ -83,7 +97,10 @@ def without_plans(grid: Grid, columns: Columns) -> tuple[Grid, str]:
         raise InputError(
             f"{grid.source} has only rows {which}. Give a report of what really happened."
         )
-    return grid.keep(~rows), f"Left out {counted(rows.sum(), 'row')} {which}, as not actual."
+    return grid.keep(~rows), (
+        f"Left out {counted(rows.sum(), 'row')} {which}, as not actual. To count such rows, "
+        "change that label."
+    )
 
 
 def until_today(days: Ints) -> tuple[Bools, str]:

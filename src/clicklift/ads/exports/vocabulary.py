@@ -147,6 +147,8 @@ ACTUAL = names(
     provisional, preliminary, ist, réel, réalisé, realizado, reale, consuntivo, werkelijk, факт,
     実績, 实际, 實際, 실적"""
 )
+# Of those, the words that often mean something else.
+MAYBE_ACTUAL = names("act, real, historical, history, observed, delivered, reported")
 PLANNED = names(
     """forecast, forecasted, fcst, projected, projection, planned, predicted, prediction, budgeted,
     prognose, geplant, prévision, prévu, prévisionnel, previsto, previsión, previsão, previsione,
@@ -162,6 +164,11 @@ MAYBE_PLANNED = names(
 SCENARIO = re.compile(
     r"(?:(?:data|row|record|value|entry) )?(?:type|kind|status|source)|scenario|version|basis"
     r"|szenario|typ|tipo|escenario|cenário|scénario|тип|сценарий"
+)
+# The heading of a column that says what was advertised, where, or to whom.
+SUBJECT = re.compile(
+    "audience|segment|targeting|interest|topic|keyword|term|query|placement|site|section|page"
+    "|product|campaign|group|creative|strategy"
 )
 RESULT_KIND = names(
     """result indicator, result type, ergebnisindikator, ergebnistyp, indicador de resultado,
