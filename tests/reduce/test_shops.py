@@ -222,6 +222,7 @@ def test_sum_rows_never_adds_an_order_to_itself(outcome, truth, tmp_path):
         (["ab", "a", "bcbc", "c"], 12),  # exported twice
         (["ab", "a", "cc", "b"], 9),
         (["aab", "a", "cc", "b"], 13),  # this till writes twins
+        (["aa", "b", "cc", "ab", "bb", "a"], 18),  # a café, where few buy several things
         (["aab", "a", "bcbc", "b"], 17),
         (["aab", *["ab"] * 20, "bcbc", "b"], 71),
     ],
@@ -258,6 +259,11 @@ def test_an_order_is_the_same_with_and_without_its_sign():
     [
         {"customer_id": ["x", "x", None], "total": [10, 20, -4]},
         {"is_refund": [0, 0, 1]},
+        {"is_refund": [None, 0.0, 1.0]},
+        {"is_refund": [0, 0, 1], "refund_amount": [0, 0, 4]},
+        {"document_type": ["Sales Receipt", "Invoice", "Credit Memo"]},
+        {"Belegart": ["Rechnung", "Rechnung", "Gutschrift"]},
+        {"entry": ["Invoice", "Invoice", "Credit Note"]},
         {"document_type": ["Invoice", "Invoice", "Credit Note"], "order_id": ["1", "2", "CN2"]},
     ],
 )
@@ -267,6 +273,26 @@ def test_a_refunds_own_row_comes_off(refund):
     entries = {"customer_id": ["x", "y"], "arm": [0, 1]}
     counts = cl.read_events(assignments=entries, conversions=orders, start="2026-03-01")
     assert figures(counts)[0] == (1, 1, 26)
+
+
+@pytest.mark.parametrize(
+    ("more", "revenue"),
+    [
+        ({"is_refund": [0, 1, 1], "refund_amount": [0, 5, 40]}, 25),
+        ({"is_refund": [0, 0, 1], "refund_amount": [0, 0, 40]}, 30),
+        ({"type": ["invoice", "card", "paypal"]}, 70),
+        ({"type": ["Invoice", "Sales Receipt", "Invoice"]}, 70),
+        ({"Zahlungsart": ["Rechnung", "Gutschrift", "Vorkasse"]}, 70),
+        ({"payment_method": ["Invoice", "Credit note", "Invoice"]}, 70),
+    ],
+)
+def test_an_orders_own_row_is_not_taken_for_a_refund(more, revenue):
+    orders = {"order_id": [1, 2, 3], "customer_id": ["x"] * 3, "total": [10, 20, 40]}
+    orders |= {"date": ["2026-03-02"] * 3}
+    logs = {"assignments": {"customer_id": ["x", "y"], "arm": [0, 1]}, "start": "2026-03-01"}
+    assert figures(cl.read_events(conversions=orders | more, **logs))[0] == (1, 1, revenue)
+    with pytest.raises(cl.InputError, match="several kinds"):
+        cl.read_events(conversions=orders | {"type": ["Invoice", "Quote", "Invoice"]}, **logs)
 
 
 def test_a_tills_times_are_in_the_zone_that_it_names():

@@ -20,7 +20,14 @@ from clicklift.reduce.filters import (
 from clicklift.reduce.logs.log import Log
 from clicklift.reduce.logs.options import LogOptions
 from clicklift.reduce.orders.statuses import undoing
-from clicklift.reduce.orders.words import KIND_NAMES, UNDOING, kind_of, kinds_of
+from clicklift.reduce.orders.words import (
+    INVOICES,
+    KIND_NAMES,
+    UNDOING,
+    is_ledger,
+    kind_of,
+    kinds_of,
+)
 from clicklift.reduce.samples import Sample, among, sample_of
 from clicklift.sources.tables import Table
 
@@ -57,9 +64,8 @@ def _asked(column: Column, options: LogOptions) -> set[str]:
 
 def _names_events(column: Column, values: Collection[str], log: str) -> bool:
     """Tell events from, say, the `click` and `view` that say how an order was credited."""
-    is_ledger = re.fullmatch("(doc|document|transaction)?type", fold(column.name))
-    if is_ledger and log == "conversions" and "invoice" in map(fold, values):
-        return True  # its credit notes may all come later
+    if log == "conversions" and is_ledger(column.name, values):
+        return True
     kinds = list(kinds_of(values).values())
     telling = {"purchase", "step", "refund"} if log == "conversions" else _OWN.get(log, kinds)
     likely = fold(column.name) in _LIKELY_NAMES or "purchase" in map(fold, values)
@@ -178,7 +184,8 @@ def with_metrics(log: Log, options: LogOptions) -> tuple[Log, Mapping[str, str],
         others = {
             label_key(text): text.strip() or "(empty)" for text in texts if text not in undone
         }
-        if len(others) > 1 and others.keys() - _asked(column, options):
+        all_invoices = {*map(fold, others.values())} <= INVOICES
+        if len(others) > 1 and not all_invoices and others.keys() - _asked(column, options):
             raise _mixed(log, column, others.values())
         if not others:
             undone = []

@@ -38,14 +38,21 @@ def _with_twins(row: str, copy: str) -> Iterator[Step]:
         f"  SELECT *, min(alike) {own} AS fewest, max(alike) {own} AS most,\n"
         f"    count(*) {own} AS own_rows\n  FROM alike_lines",
     )
-    twins, mixed = (
+    twins, mixed, doubled = (
         f"sum(CASE WHEN {more} THEN 1e0 / own_rows ELSE 0 END) OVER ()"
-        for more in ("most > fewest", "own_rows > most")
+        for more in ("most > fewest", "own_rows > most", "own_rows = most AND most > 1")
     )
-    # Two each of several items is rare, unless twins are common.
-    lone = f"{twins} <= CASE WHEN own_rows > most THEN {mixed} / 10 ELSE 0 END"
+    # Two each of several items is rare, unless twins are common. Two of one item is a usual order,
+    # unless the till has had many chances to write other twins.
+    lone = (
+        f"(own_rows > most AND {twins} <= {mixed} / 10)\n"
+        f"      OR ({twins} = 0 AND {doubled} <= 1.5 + {mixed} / 20)"
+    )
     # Each order is paired with the one before and the one after. Redshift has no RANGE frame.
-    runs = ", ".join(f"min(alike) OVER (PARTITION BY turn {sign} turn % 2)" for sign in "-+")
+    runs = ", ".join(
+        f"CASE WHEN min(turn) {pair} < max(turn) {pair} THEN min(alike) {pair} ELSE 1 END"
+        for pair in (f"OVER (PARTITION BY turn {sign} turn % 2)" for sign in "-+")
+    )
     exports = f"greatest({runs},\n    CASE WHEN {lone} THEN fewest ELSE 1 END)"
     yield Step("order_lines", f"  SELECT *, {exports} AS exports\n  FROM whole_orders")
 

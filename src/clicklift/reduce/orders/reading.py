@@ -10,7 +10,7 @@ from clicklift.reduce.orders import words
 from clicklift.reduce.orders.feed import Feed, is_shopifys, order_key
 from clicklift.reduce.orders.items import Items, Keys, items
 from clicklift.reduce.orders.statuses import statuses
-from clicklift.reduce.orders.values import Values, values
+from clicklift.reduce.orders.values import Values, refund_column, values
 from clicklift.reduce.samples import short_name
 from clicklift.sources.ids import ids
 
@@ -28,6 +28,20 @@ def _without(feed: Feed, columns: Sequence[Column]) -> Feed:
     return feed._replace(sample={c: seen for c, seen in feed.sample.items() if c not in columns})
 
 
+def _flagged_refunds(feed: Feed, flag: Column, keys: Keys | None) -> str | None:
+    """Beside amounts given back, the flag marks their orders, unless those have other rows."""
+    table = feed.table
+    yes = ", ".join(map(table.engine.literal, sorted({*YES, "1.0"})))
+    flagged = f"coalesce(lower(trim({flag.text})) IN ({yes}), false)"
+    if not refund_column(feed):
+        return flagged
+    if feed.by_item or not (keys and keys.order_id):
+        return None
+    both = f"count(CASE WHEN {flagged} THEN 1 END) BETWEEN 1 AND count(*) - 1"
+    sql = f"SELECT 1 AS one FROM {table.sql} GROUP BY {order_key(keys.order_id.text)} HAVING {both}"
+    return flagged if table.engine.rows(f"{sql} LIMIT 1") else None
+
+
 def order_columns(
     feed: Feed, keys: Keys | None, kinds: Mapping[str, str], *, thorough: bool = True
 ) -> OrderColumns:
@@ -37,9 +51,7 @@ def order_columns(
     """
     sql = {name: kinds.get(name) for name in ("refund", "metric")}
     if flags := [] if sql["refund"] else feed.named(words.REFUND_ROW_NAME)[:1]:
-        yes = ", ".join(map(feed.table.engine.literal, sorted(YES)))
-        sql["refund"] = f"coalesce(lower(trim({flags[0].text})) IN ({yes}), false)"
-        feed = _without(feed, flags)
+        sql["refund"], feed = _flagged_refunds(feed, flags[0], keys), _without(feed, flags)
     # An item that was sent back does not end an order that has a status and a total of its own.
     has_total = feed.value and not feed.by_item and "total" in short_name(feed.value)
     stands_alone = (has_total and feed.named(words.STATUS_NAME)) or is_shopifys(feed.table)

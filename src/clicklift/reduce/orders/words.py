@@ -24,6 +24,8 @@ _KINDS = {
     r"|visit[ae]|besuch|seitenaufruf|carr(ito|inho|ello)|panier|warenkorb|registro|inscription",
 }
 UNDOING = ("refund", "cancellation")
+INVOICES = {"invoice", "rechnung", "salesreceipt"}
+_WAYS_TO_PAY = {"card", "creditcard", "paypal", "cash", "banktransfer", "kreditkarte", "vorkasse"}
 _STATUSES = {
     # These end an order, whatever its other rows say.
     "cancelled": r"cancell?ed|void(ed)?|(fully)?refunded|returned|reversed|charged?back|deleted"
@@ -118,8 +120,8 @@ CONVERTED_VALUE_NAME = re.compile(rf"(?i)(^|[^a-z])({_CODES}|base|converted)($|[
 # Every folded value by which a column is recognised. A warehouse's sample shows no other.
 ANY_WORD = (
     f"(order|purchase|product)?({'|'.join(_KINDS.values())}){_ENDING}"
-    f"|(wc)?({'|'.join(_STATUSES.values())})|lost|chargerefunded|invoice|rechnung|new|single|oneway"
-    f"|{CURRENCIES.lower()}"
+    f"|(wc)?({'|'.join(_STATUSES.values())})|lost|chargerefunded|new|single|oneway"
+    f"|{'|'.join(sorted(INVOICES | _WAYS_TO_PAY))}|{CURRENCIES.lower()}"
 )
 
 
@@ -139,10 +141,21 @@ def kinds_of(texts: Collection[str]) -> dict[str, str]:
     """Return the kind of each of a column's texts that has one."""
     # Beside these, a return is a customer or a ticket.
     other = "return" if {"new", "single", "oneway"} & set(map(fold, texts)) else None
-    kinds = {text: kind for text in texts if fold(text) != other and (kind := kind_of(text))}
-    if "refund" in kinds.values():  # alone, an invoice is a way to pay
-        kinds |= {text: "purchase" for text in texts if fold(text) in ("invoice", "rechnung")}
-    return kinds
+    return {text: kind for text in texts if fold(text) != other and (kind := kind_of(text))}
+
+
+def is_ledger(name: str, texts: Collection[str]) -> bool:
+    """Whether a column tells invoices from other documents, and not from other ways to pay."""
+    keys = set(map(fold, texts))
+    if (
+        not keys & INVOICES
+        or keys & _WAYS_TO_PAY
+        or re.search("pay|method|zahl|tender", fold(name))
+    ):
+        return False
+    # Its credit notes may all come later.
+    named = re.fullmatch("(doc|document|transaction)?type|beleg(art|typ)", fold(name))
+    return bool(named) or "refund" in kinds_of(texts).values()
 
 
 def status_of(text: str, column: str = "") -> str | None:
