@@ -55,6 +55,18 @@ def test_twin_items_and_listed_refunds(warehouse):
     assert not any("RANGE BETWEEN" in sql for sql in recorder.asked)  # which Redshift lacks
 
 
+@pytest.mark.parametrize("apart", [False, True])
+def test_a_flag_marks_a_refunds_own_row_or_its_orders(warehouse, apart):
+    rows = []
+    for order in ORDERS:
+        row = {"order_id": order.number, "region": order.state, "created_at": order.placed}
+        rows += [row | {"total": 50.0, "refund_amount": 0.0, "is_refund": 0}] * apart
+        rows += [row | {"total": 4.0 if apart else 50.0, "refund_amount": 4.0, "is_refund": 1}]
+    options = {"database": warehouse.connection, "dialect": warehouse.dialect}
+    cells = read_cells(warehouse.load(f"flagged_{apart:d}", rows), options)
+    assert np.nansum(cells.outcomes) == 46 * len(ORDERS)
+
+
 @pytest.mark.parametrize("unit", [None, "home"])
 def test_a_user_tables_refunds_come_off(warehouse, unit):
     rows = [
