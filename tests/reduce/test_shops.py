@@ -291,8 +291,14 @@ def test_an_orders_own_row_is_not_taken_for_a_refund(more, revenue):
     orders |= {"date": ["2026-03-02"] * 3}
     logs = {"assignments": {"customer_id": ["x", "y"], "arm": [0, 1]}, "start": "2026-03-01"}
     assert figures(cl.read_events(conversions=orders | more, **logs))[0] == (1, 1, revenue)
+
+
+@pytest.mark.parametrize("others", [["Quote", "Invoice"], ["Cash", "Credit Note"]])
+def test_a_ledgers_other_documents_are_asked_about(others):
+    orders = {"customer_id": ["x"] * 3, "total": [10, 20, 40], "date": ["2026-03-02"] * 3}
+    logs = {"assignments": {"customer_id": ["x", "y"], "arm": [0, 1]}, "start": "2026-03-01"}
     with pytest.raises(cl.InputError, match="several kinds"):
-        cl.read_events(conversions=orders | {"type": ["Invoice", "Quote", "Invoice"]}, **logs)
+        cl.read_events(conversions=orders | {"document_type": ["Invoice", *others]}, **logs)
 
 
 def test_a_tills_times_are_in_the_zone_that_it_names():

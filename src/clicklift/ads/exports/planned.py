@@ -50,7 +50,9 @@ def _planned_labels(name: str, cells: set[str], *, of_ads: bool, of_dates: bool)
         for words in (_ACTUAL, _PLANNED, _MAYBE_PLANNED)
     )
     of_scenarios = vocabulary.SCENARIO.fullmatch(heading(name).words)
-    if not (sure or of_scenarios):  # `Real` and `Target` are both shops
+    of_subjects = of_ads or vocabulary.SUBJECT.search(fold(name))
+    # `Real` and `Target` are both shops.
+    if not (sure or of_scenarios) and (of_subjects or labels.keys() - actual - maybe):
         actual = {one for one in actual if labels[one] not in vocabulary.MAYBE_ACTUAL}
     if of_ads:
         return marked | (maybe if actual else set())
@@ -68,7 +70,7 @@ def _planned_labels(name: str, cells: set[str], *, of_ads: bool, of_dates: bool)
     if maybe == labels.keys():
         return marked | (maybe if of_scenarios else sure)
     # `Predicted` may be one audience among others, and `Forecast` a page of a site.
-    return marked if vocabulary.SUBJECT.search(fold(name)) else marked | sure
+    return marked if of_subjects else marked | sure
 
 
 def _labelled(grid: Grid, columns: Columns) -> Iterator[tuple[Bools, str]]:

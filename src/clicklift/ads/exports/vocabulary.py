@@ -168,7 +168,7 @@ SCENARIO = re.compile(
 # The heading of a column that says what was advertised, where, or to whom.
 SUBJECT = re.compile(
     "audience|segment|targeting|interest|topic|keyword|term|query|placement|site|section|page"
-    "|product|campaign|group|creative|strategy"
+    "|product|campaign|group|creative|strategy|retailer|shop|store"
 )
 RESULT_KIND = names(
     """result indicator, result type, ergebnisindikator, ergebnistyp, indicador de resultado,

@@ -147,15 +147,11 @@ def kinds_of(texts: Collection[str]) -> dict[str, str]:
 def is_ledger(name: str, texts: Collection[str]) -> bool:
     """Whether a column tells invoices from other documents, and not from other ways to pay."""
     keys = set(map(fold, texts))
-    if (
-        not keys & INVOICES
-        or keys & _WAYS_TO_PAY
-        or re.search("pay|method|zahl|tender", fold(name))
-    ):
+    if not keys & INVOICES or re.search("pay|paid|method|zahl|tender", fold(name)):
         return False
     # Its credit notes may all come later.
     named = re.fullmatch("(doc|document|transaction)?type|beleg(art|typ)", fold(name))
-    return bool(named) or "refund" in kinds_of(texts).values()
+    return bool(named and not keys & _WAYS_TO_PAY) or "refund" in kinds_of(texts).values()
 
 
 def status_of(text: str, column: str = "") -> str | None:
