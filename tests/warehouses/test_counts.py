@@ -195,7 +195,8 @@ def test_partitions_that_cannot_change_the_answer_are_not_read(postgres):
     free, paid = cl.analyze(**logs), cl.analyze(**logs, spend=100, value=9)
     assert (read_by(free), read_by(paid)) == (["march"], ["march", "april"])
     assert free.campaign == paid.campaign
-    assert (free.counts.users, paid.money.spend) == (400, 50)  # half the users came after the end
+    # Half the users came after the end. They take none of the spend, and are read to say so.
+    assert (free.counts.users, paid.money.spend, paid.money.share_after_end) == (400, 100, 0.5)
 
 
 @pytest.mark.parametrize(
