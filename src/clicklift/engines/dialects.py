@@ -3,7 +3,7 @@
 import datetime as dt
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from clicklift.engines.columns import Column, Kind
 from clicklift.parse.times import DAY, HOUR, UNIX
@@ -38,6 +38,10 @@ class Dialect(ABC):
         if column.kind in (Kind.INTEGER, Kind.BOOLEAN):
             return f"{column.sql} = {text}"
         return f"{column.text} = {self.literal(text)}"
+
+    def is_among(self, text: str, words: Iterable[str]) -> str:
+        """Whether a text is one of these lower-case words, whatever its case or padding."""
+        return f"lower(trim({text})) IN ({', '.join(map(self.literal, sorted(words)))})"
 
     def moment(self, micros: int, kind: Kind) -> str:
         """A constant date or time. Comparing a column with one lets an engine skip partitions."""

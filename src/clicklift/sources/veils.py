@@ -56,10 +56,6 @@ def masked(engine: Engine, text: str) -> str:
     return f"CASE {cases} ELSE substr({words}, 1, {_LONGEST_SHAPE}) END"
 
 
-def _is_among(engine: Engine, text: str, words: Collection[str]) -> str:
-    return f"lower(trim({text})) IN ({', '.join(map(engine.literal, sorted(words)))})"
-
-
 @dataclass(frozen=True, kw_only=True)
 class Veil:
     """What may leave one warehouse. Names are folded."""
@@ -100,7 +96,7 @@ class Veil:
         for letter, accented in _ACCENTS.items():
             # PostgreSQL's C locale lowers only A to Z.
             folded = engine.substitute(folded, f"{accented}|{accented.upper()}", letter)
-        listed = _is_among(engine, text, {*NULLS, *YES, *NO, "0.0", "1.0", *self.events})
+        listed = engine.is_among(text, {*NULLS, *YES, *NO, "0.0", "1.0", *self.events})
         return (
             f"CASE WHEN {listed} THEN true WHEN {engine.matches(text, '[^0-9]{1,40}')} "
             f"THEN {engine.matches(folded, self.words)} ELSE false END"
@@ -109,7 +105,7 @@ class Veil:
     def shown(self, text: str, with_words: str) -> str:
         """Return SQL for a text of any column, which keeps known words where `with_words`."""
         return (
-            f"CASE WHEN {_is_among(self.engine, text, NULLS)} THEN {text} "
+            f"CASE WHEN {self.engine.is_among(text, NULLS)} THEN {text} "
             f"WHEN {with_words} AND {self.is_word(text)} THEN {text} "
             f"ELSE {masked(self.engine, text)} END"
         )
@@ -128,7 +124,7 @@ def told_apart(engine: Engine, text: str) -> str:
     if not engine.remote:
         return text
     number = f"'value ' || CAST(dense_rank() OVER (ORDER BY {text}) AS STRING)"
-    return f"CASE WHEN {_is_among(engine, text, NULLS | NO)} THEN {text} ELSE {number} END"
+    return f"CASE WHEN {engine.is_among(text, NULLS | NO)} THEN {text} ELSE {number} END"
 
 
 def greatest_number(engine: Engine, number: str) -> str:

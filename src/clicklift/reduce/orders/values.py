@@ -50,12 +50,9 @@ def _unit_of(column: Column) -> str:
 def _holds_money(feed: Feed, column: Column) -> bool:
     """`refunded` may be a yes, a no or a date, and `refunds` their number."""
     if short_name(column) in ("refund", "refunded"):
-        answers = ", ".join(
-            map(feed.table.engine.literal, sorted({*YES, *NO, *NULLS, "0.0", "1.0"}))
-        )
+        answer = feed.table.engine.is_among(column.text, {*YES, *NO, *NULLS, "0.0", "1.0"})
         undated = f"replace({column.text}, '/', '-') NOT LIKE '%-%-%'"
-        other = f"lower(trim({column.text})) NOT IN ({answers}) AND {undated}"
-        return feed.table.has_row(other, [column])
+        return feed.table.has_row(f"NOT ({answer}) AND {undated}", [column])
     if not short_name(column).endswith("s"):
         return True
     try:

@@ -125,8 +125,8 @@ def _sums_once(
 def _detail(table: Table, others: Sequence[Column], everyone: str, some: str) -> str:
     """Return SQL for the rows that are no totals, which hold the others once or more exactly."""
     for words in (*_TOTALS, *sorted(NULLS)), _TOTALS:
-        listing = ", ".join(map(table.engine.literal, words))
-        marked = " OR ".join(f"lower(trim(coalesce({c.text}, ''))) IN ({listing})" for c in others)
+        texts = (f"coalesce({column.text}, '')" for column in others)
+        marked = " OR ".join(table.engine.is_among(text, words) for text in texts)
         sums = table.engine.rows(
             f"SELECT sum(n) AS users, sum(y) AS converters FROM (SELECT {everyone} AS n, "
             f"{some} AS y, CASE WHEN {marked or 'false'} THEN 1 ELSE 0 END AS marked "
