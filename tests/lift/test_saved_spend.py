@@ -104,3 +104,13 @@ def test_logs_that_run_past_the_end_cost_what_logs_that_stop_there_do(window, sh
     assert whole.money.share_after_end == pytest.approx((paid.timestamp >= "2026-03-10").mean())
     assert stopped.money.share_after_end is None
     assert "taken to stop when the test ended" in whole.verdict
+
+
+@pytest.mark.parametrize("window", [None, "2d"])
+def test_late_ads_count_as_late_though_they_name_no_user(window):
+    data = logs()
+    ads = data["impressions"]
+    late = ads.timestamp >= "2026-03-10"
+    data["impressions"] = ads.assign(user_id=ads.user_id.astype(str).mask(late, ""))
+    result = cl.analyze(**data, last_day="2026-03-09", window=window, spend=1000, value=10)
+    assert result.money.share_after_end == pytest.approx(late.mean())

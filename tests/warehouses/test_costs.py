@@ -57,31 +57,34 @@ def test_a_table_is_asked_only_so_often(large, monkeypatch, options, table, most
 
 
 @pytest.mark.parametrize(
-    ("options", "reads"),
+    "options",
     [
-        ({}, 2),
-        ({"window": "1d"}, 2),
-        ({"window": "1d", "end": "2026-03-06"}, 2),
-        ({"by": "os", "spend": 100}, 2),
-        ({"window": "1d", "spend": 100}, 4),
+        {},
+        {"window": "1d"},
+        {"window": "1d", "end": "2026-03-06"},
+        {"by": "os", "spend": 100},
+        {"window": "1d", "spend": 100},
+        {"unit": "home"},
+        {"unit": "home", "window": "1d", "spend": 100, "by": "os"},
     ],
 )
-def test_clickhouse_reads_the_impressions_only_so_often(clickhouse, options, reads):
+def test_clickhouse_reads_the_impressions_twice(clickhouse, options):
     cursor = clickhouse.owner.cursor()
     for name, rows in (("views", 6000), ("buys", 100)):
         cursor.execute(
             f"""CREATE OR REPLACE TABLE {name} ENGINE = MergeTree ORDER BY timestamp AS
             SELECT 'u' || toString(number % 2000) AS user_id, number % 2 AS arm,
-                if(number % 5 < 2, 'ios', 'web') AS os,
+                if(number % 5 < 2, 'ios', 'web') AS os, number % 500 AS home,
                 toDateTime(1772400000 + 99 * number, 'UTC') AS timestamp FROM numbers({rows})"""
         )
     recorder = Recorder(clickhouse.connection)
-    cl.analyze(**LOGS, **options, database=recorder, dialect="clickhouse")
+    ignored = [] if "unit" in options else ["home"]
+    cl.analyze(**LOGS, **options, ignore=ignored, database=recorder, dialect="clickhouse")
     plans = []
     for sql in (sql for sql in recorder.asked if "clicklift_checked_rows" in sql):
         cursor.execute(f"EXPLAIN {sql}")
         plans += [line for (line,) in cursor.fetchall()]
-    assert sum("ReadFromMergeTree (default.views)" in line for line in plans) == reads
+    assert sum("ReadFromMergeTree (default.views)" in line for line in plans) == 2
 
 
 @pytest.mark.parametrize(

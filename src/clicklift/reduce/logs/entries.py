@@ -33,6 +33,12 @@ _MIDDLE = (EARLIEST + LATEST) // 2
 # A time that is missing or wild becomes the nearest one that is not plausible.
 _CLAMPED = f"least(greatest(raw, {EARLIEST - 1}), {LATEST})"
 
+Aggregates = Mapping[str, tuple[str, str]]  # by name: a function, and what it reads
+
+
+def _listed(columns: Aggregates) -> list[str]:
+    return [f"{function}({value}) AS {name}" for name, (function, value) in columns.items()]
+
 
 class Entries:
     """Grouping by user takes most of the time, in step with the bytes kept for each. So one
@@ -47,6 +53,12 @@ class Entries:
         self.units = "unit" in reading.entry.columns
         self.costs = [] if rules.window else reading.costs  # or else they are summed by window
         self.stamps = STAMPS if "stamp" in reading.entry.columns else {}
+        self.counts_shown = bool(rules.window) and reading.counts_ads
+        # Where a join would read the logs again, rows are kept beside their group's figures.
+        # That is slower, since it sorts them.
+        self.keeps_rows = self.counts_shown and engine.repeats_steps
+        self.keeps_members = self.units and engine.repeats_steps
+        self.leads = ["leads_unit"] if self.keeps_members else ["leads_id"] * self.keeps_rows
 
     def _bit(self, arm: object) -> str:
         """An arm's bit in a set of arms. The special codes wrap round to the lowest bits."""
@@ -54,7 +66,10 @@ class Entries:
         return f"(CAST(1 AS {width}) << (({arm} + {_SPECIAL}) & {_CODES - 1}))"
 
     def people(self) -> Iterator[Step]:
-        """Yield `people`, with a row a user, and `entry_events`, which tallies the logs' rows."""
+        """Yield `entry_events`, which tallies the logs' rows, and `people`.
+
+        That has a row for each user or unit. Where it keeps more, `leads` marks one of them.
+        """
         others = {name: "0" for rows in self.reading.large for name in rows.columns}
         others |= {"unit": "NULL"} if self.units else {}
         raw = union(rows.select(self.id_type, others) for rows in self.reading.large)
@@ -79,33 +94,65 @@ class Entries:
         ]
         rows = "NOT nobody" + f" AND (dropped = 0{''.join(wheres)})" * self.filtered
         columns = dict(self._per_user())
-        listing = [f"{function}({value}) AS {name}" for name, (function, value) in columns.items()]
         source = f"checked_rows WHERE {rows}"
         if "x" in others and self.reading.trimmed:  # the covariate may change from row to row
             order = ", ".join([*(["dropped"] * self.filtered), "log, t, x NULLS LAST"])
             first = f"first_value(x) OVER (PARTITION BY id ORDER BY {order}) AS x"
             rest = ", ".join(["log, id, t", *(name for name in others if name != "x")])
             yield Step(source := "first_values", select(f"checked_rows WHERE {rows}", rest, first))
-        people = select(f"{source} GROUP BY id", "id", *listing)
+        if self.keeps_rows:
+            own = [f"{sql} AS {name}" for name, sql in self.shown.items()]
+            people = select(source, "id", *own, *self._beside(columns, "id", "leads_id"))
+        else:
+            people = select(f"{source} GROUP BY id", "id", *_listed(columns))
         if not self.units:
             yield Step("people", people)
         else:
             yield Step("each_id", people, Reuse.KEPT)
             yield from self._units({name: function for name, (function, _) in columns.items()})
 
+    @property
+    def shown(self) -> dict[str, str]:
+        """The columns of `checked_rows` by which an impression is counted, under new names."""
+        is_ad = f"log = {IMPRESSION}" + " AND dropped = 0" * self.filtered
+        own = {"shown_at": f"CASE WHEN {is_ad} THEN t END", "shown_arm": "arm"}
+        return own | ({"cost": "cost"} if "spend" in self.reading.costs else {})
+
+    @property
+    def row_columns(self) -> list[str]:
+        """The columns of `people` that are a row's own, and not its user's or its unit's."""
+        return [*["member"] * self.keeps_members, *["leads_id", *self.shown] * self.keeps_rows]
+
+    def _beside(self, columns: Aggregates, key: str, leads: str) -> Iterator[str]:
+        """Put a group's aggregates beside each of its rows, and mark one of those rows."""
+        over = f"OVER (PARTITION BY {key})"
+        yield f"row_number() OVER (PARTITION BY {key} ORDER BY {key}) = 1 AS {leads}"
+        for name, (function, value) in columns.items():
+            terms = [f"{function}({value}) {over}"]
+            if function == "bit_or":  # BigQuery and Redshift have it only for a GROUP BY
+                bits = range(len(self.reading.arms.names) + _SPECIAL)
+                terms = [f"max(({value}) & {1 << bit}) {over}" for bit in bits]
+            yield f"{' + '.join(terms)} AS {name}"
+
     def _units(self, functions: Mapping[str, str]) -> Iterator[Step]:
-        """Yield `members`, and `people` with a row a unit. A user with no unit is one alone."""
+        """Yield `members`, and `people` with each unit's figures. A user with none is one alone."""
         unit = "coalesce('unit ' || unit, 'user ' || CAST(id AS STRING))"
-        yield Step("members", select("each_id", "id AS member", f"{unit} AS member_of"))
-        functions = {n: "sum" if n in ("x", "most_x") else one for n, one in functions.items()}
-        each = [f"{function}({name}) AS {name}" for name, function in functions.items()]
-        units = select("each_id GROUP BY 1", f"{unit} AS id, count(*) - 1 AS others", *each)
-        yield Step("people", units)
+        once = "CASE WHEN leads_id THEN {} END" if self.keeps_rows else "{}"
+        columns = {name: (function, name) for name, function in functions.items()}
+        columns |= {name: ("sum", once.format(name)) for name in ("x", "most_x") if name in columns}
+        columns["ids"] = ("count", once.format(1))
+        own = f"id AS member, {unit} AS member_of"
+        if self.keeps_members:
+            yield Step("members", select("each_id", "*", own))
+            each = *self.row_columns, *self._beside(columns, "member_of", "leads_unit")
+            yield Step("people", select("members", "member_of AS id", *each))
+        else:
+            yield Step("members", select("each_id", own))
+            yield Step("people", select("each_id GROUP BY 1", f"{unit} AS id", *_listed(columns)))
 
     def _tally(self) -> Iterator[Step]:
         rules = self.rules
-        # With no window, only this shows the ads that ran on after the end.
-        late = rules.end and not rules.window and self.reading.counts_ads
+        late = rules.end and self.reading.counts_ads
         keys = {
             "late": self.engine.small_key(f"t >= {rules.end}") if late else None,
             "log": "log" if self.reading.exposure else None,
@@ -130,12 +177,13 @@ class Entries:
             ("nameless", Fate.NO_ID),
             (f"NOT ({readable})", Fate.UNREADABLE),
         ]
-        if late:
+        if late and not rules.window:
             fates.append((f"log = {IMPRESSION} AND soonest >= {rules.end}", Fate.AFTER_WINDOW))
         tally = select(
             "counted_rows",
             "log, 0 AS metric, code AS arm, n, 0 AS first_time",
-            "0 AS copies, 0 AS doubtful",
+            f"0 AS copies, 0 AS doubtful, {flag(f'soonest >= {rules.end}') if late else 0} "
+            "AS after_end",
             f"CASE WHEN dropped = 0 AND {plausible('latest')} THEN latest END AS last_time",
             f"{first_fate(fates)} AS fate",
             *self.stamps,
@@ -224,12 +272,13 @@ class Entries:
             "entered", f"*, {day} AS entry_day", f"{opens} AS opens", f"{closes} AS closes"
         )
         yield Step("timed", timed)
-        own = {name: name for name in ("id", "arm", "entry", "entry_day", *self.costs)} | {
+        plain = "id", "arm", "entry", "entry_day", *self.costs, *self.row_columns, *self.leads
+        own = {name: name for name in plain} | {
             "segment": "segment" if count else "0",
             "opens": "entry" if opens == "entry" else "opens",
             "closes": "closes" if rules.window else closes,
             "cutoff": "entry" if cutoff == "earliest" and earliest == entry else cutoff,
-            "others": "others" if self.units else "0",
+            "others": "ids - 1" if self.units else "0",
             "x": "x" if "x" in columns else "0",
             "known_band": covariate_code("x") if "x" in columns else "0",
             "user_fate": first_fate(self._fates(), "dropped_by"),

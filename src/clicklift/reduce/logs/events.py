@@ -142,20 +142,23 @@ def _fates(entries: Entries) -> Iterator[tuple[str, Fate]]:
 def judged_events(entries: Entries) -> Iterator[Step]:
     """Yield `judged_events`: each event with its fate, beside its user or its user's unit.
 
-    Where steps are repeated it also has each user once more, with no `log`, to be counted.
+    Where steps are repeated it also has each row of `users`, with no `log`, to be counted.
     """
     reading, source, of_users = entries.reading, "merged_events", ["mixed"]
     match = f"{entries.id_type.cast('member' if entries.units else 'id', reading.id_type)} = who"
-    if entries.units:
+    if entries.units and not entries.keeps_members:
         yield Step("member_events", select(f"members RIGHT JOIN {source} ON {match}", "*"))
         source, match = "member_events", "id = member_of"
     joined = f"users RIGHT JOIN {source} ON {match}"
     if entries.engine.repeats_steps:
-        yield Step("users_twice", select(repeated("users", "meets", (0, 1)), "*"))
+        twice = repeated("users", "meets", (0, 1))
+        twice += " WHERE meets = 0 OR leads_id" * entries.keeps_rows
+        yield Step("users_twice", select(twice, "*"))
         yield Step("events_once", select(source, "*, 1 AS met"))
         joined = f"users_twice FULL JOIN events_once ON {match} AND meets = met"
         joined += " WHERE meets = 0 OR met = 1"
-        of_users = ["entry", "user_fate", "others", *entries.flags, *entries.costs]
+        of_users = ["entry", "user_fate", "others", *entries.flags, *entries.costs, *entries.leads]
+        of_users += ["closes", *entries.shown] * entries.keeps_rows
     doubtful = flag(may_be_nobody(entries.engine, "who")) if reading.id_type is IdType.TEXT else 0
     judged = select(
         with_constants(reading, joined),

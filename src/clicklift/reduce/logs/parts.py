@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from clicklift.engines.base import Engine, Step
 from clicklift.parse.times import DAY
-from clicklift.reduce.logs.codes import COSTS, IMPRESSION, Fate, Part
+from clicklift.reduce.logs.codes import COSTS, Fate, Part, flag
 from clicklift.reduce.logs.entries import Entries
 from clicklift.reduce.logs.groupings import Grouping, as_they_are, repeated, together
 from clicklift.reduce.logs.outcomes import active_users, outcomes
@@ -19,6 +19,9 @@ class Origin(NamedTuple):
     part: Part | str  # or the column that names each row's
     step: str
     columns: Collection[str]
+
+
+Counting = tuple[list[Step], list[Origin]]
 
 
 def _users(entries: Entries) -> Grouping:
@@ -50,55 +53,66 @@ def _tally(engine: Engine) -> Grouping:
     )
 
 
-def counted(entries: Entries) -> tuple[list[Step], list[Origin]]:
-    """Count the users, their events and their outcomes."""
-    engine, reading = entries.engine, entries.reading
-    users, tally, active = _users(entries), _tally(engine), active_users(reading)
-    summed = outcomes(engine, reading, entries.rules)
-    if not engine.repeats_steps:
-        parts = {
-            Part.USERS: (users, "users"),
-            Part.EVENTS: (tally, "judged_events"),
-            Part.OUTCOMES: (summed, "active_users"),
-        }
-        steps = [Step("active_users", active.of(f"judged_events WHERE {_TELLING}"))]
-        rows = []
-        for part, (grouping, source) in parts.items():
-            steps.append(Step(f"{part.name.lower()}_part", grouping.of(source)))
-            rows.append(Origin(part, steps[-1].name, grouping.columns))
-        return steps, rows
-    # Each use of the users would read the logs again, so the three share one pass.
-    first = {Part.USERS: users, Part.EVENTS: tally, Part.OUTCOMES: active}
-    last = together({Part.USERS: users.again(), Part.EVENTS: tally.again(), Part.OUTCOMES: summed})
-    source = (
-        f"{repeated('judged_events', 'serves', first)} "
-        f"WHERE CASE WHEN log IS NULL THEN serves = {Part.USERS:d} "
-        f"ELSE serves = {Part.EVENTS:d} OR (serves = {Part.OUTCOMES:d} AND {_TELLING}) END"
-    )
+def _shown(entries: Entries) -> Grouping:
+    """Count each impression under its user's arm, and keep it if it comes before a counted
+    user's window closes. Spend is charged by that share of those before the end.
+    """
+    reading, end = entries.reading, entries.rules.end
+    inside = f"user_fate = {Fate.KEPT:d} AND shown_at < closes"
+    keys = {
+        "arm": f"CASE WHEN user_fate = {Fate.UNMATCHED:d} THEN shown_arm ELSE arm END",
+        "fate": f"CASE WHEN {inside} THEN {Fate.KEPT:d} ELSE {Fate.AFTER_WINDOW:d} END",
+        "after_end": flag(f"shown_at >= {end}") if end else "0",
+        **as_they_are(reading.cell[1:] if reading.costs else []),
+    }
+    return Grouping(keys, {"n": "count(*)", **{n: f"sum({COSTS[n]})" for n in reading.costs}})
+
+
+def _apart(entries: Entries, first: dict[Part, Grouping], summed: Grouping) -> Counting:
+    """Each part has a step of its own."""
+    own = ", ".join(f"{sql} AS {name}" for name, sql in entries.shown.items())
+    ads = f"(SELECT id AS who, {own} FROM checked_rows) AS ads"
+    users = "users ON who = id"
+    if entries.units:
+        users = "members ON who = member JOIN users ON member_of = id"
+    sources = {
+        Part.USERS: "users",
+        Part.EVENTS: "judged_events",
+        Part.OUTCOMES: "active_users",
+        Part.SHOWN: f"{ads} JOIN {users} WHERE shown_at IS NOT NULL",
+    }
+    steps = [Step("active_users", first[Part.OUTCOMES].of(f"judged_events WHERE {_TELLING}"))]
+    origins = []
+    for part, grouping in (first | {Part.OUTCOMES: summed}).items():
+        steps.append(Step(f"{part.name.lower()}_part", grouping.of(sources[part])))
+        origins.append(Origin(part, steps[-1].name, grouping.columns))
+    return steps, origins
+
+
+def _in_one_pass(entries: Entries, first: dict[Part, Grouping], summed: Grouping) -> Counting:
+    """Each use of the users would read the logs again, so the parts share their rows."""
+    tests = {
+        Part.USERS: " AND ".join(["log IS NULL", *entries.leads]),
+        Part.EVENTS: "log IS NOT NULL",
+        Part.OUTCOMES: f"log IS NOT NULL AND {_TELLING}",
+        Part.SHOWN: "log IS NULL AND shown_at IS NOT NULL",
+    }
+    served = " OR ".join(f"(serves = {part:d} AND {tests[part]})" for part in first)
+    source = f"{repeated('judged_events', 'serves', first)} WHERE {served}"
+    last = together({part: one.again() for part, one in first.items()} | {Part.OUTCOMES: summed})
     steps = [Step("grouped", together(first).of(source)), Step("parts", last.of("grouped"))]
     return steps, [Origin("serves", "parts", last.columns.keys() - {"serves"})]
 
 
-def shown_in_windows(entries: Entries) -> tuple[Step, Origin]:
-    """Count each impression under its user's arm, and keep it if it comes before a counted
-    user's window closes. Spend is charged by that share of those before the end.
-    """
-    reading = entries.reading
-    users = "members JOIN users ON member_of = id" if entries.units else "users"
-    cell = reading.cell[1:] if reading.costs else []
-    listed = "".join(f", {name}" for name in cell)
-    windows = (
-        f"(SELECT {'member' if entries.units else 'id'} AS who, arm AS own{listed}, "
-        f"CASE WHEN user_fate = {Fate.KEPT:d} THEN closes END AS closes FROM {users}) AS windows"
-    )
-    rows = f"checked_rows WHERE log = {IMPRESSION}" + " AND dropped = 0" * entries.filtered
-    rows = f"(SELECT id, t, arm{', cost' * ('spend' in reading.costs)} FROM {rows}) AS shown"
-    end = entries.rules.end
-    late = f" WHEN t >= {end} THEN {Fate.UNFINISHED:d}" if end else ""
-    fate = f"CASE WHEN t < closes THEN {Fate.KEPT:d}{late} ELSE {Fate.AFTER_WINDOW:d} END"
-    shown = Grouping(
-        {"arm": "coalesce(own, arm)", "fate": fate, **as_they_are(cell)},
-        {"n": "count(*)", **{name: f"sum({COSTS[name]})" for name in reading.costs}},
-    )
-    step = Step("shown_part", shown.of(f"{rows} LEFT JOIN {windows} ON id = who"))
-    return step, Origin(Part.SHOWN, step.name, shown.columns)
+def counted(entries: Entries) -> Counting:
+    """Count the users, their events, their outcomes and the impressions in their windows."""
+    engine, reading = entries.engine, entries.reading
+    first = {
+        Part.USERS: _users(entries),
+        Part.EVENTS: _tally(engine),
+        Part.OUTCOMES: active_users(reading),
+    }
+    if entries.counts_shown:
+        first[Part.SHOWN] = _shown(entries)
+    form = _in_one_pass if engine.repeats_steps else _apart
+    return form(entries, first, outcomes(engine, reading, entries.rules))

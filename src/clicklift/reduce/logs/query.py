@@ -14,7 +14,7 @@ from clicklift.engines.base import Engine, Fetched, Reuse, Step
 from clicklift.reduce.logs.codes import CELL, Part, select
 from clicklift.reduce.logs.entries import FLAGS, Entries
 from clicklift.reduce.logs.events import events, judged_events, with_constants
-from clicklift.reduce.logs.parts import Origin, counted, shown_in_windows
+from clicklift.reduce.logs.parts import Origin, counted
 from clicklift.reduce.logs.rules import Reading, Rules
 
 _TALLY = ("log", "metric", "arm", "fate", "n", "first_time", "last_time", "copies", "doubtful")
@@ -33,11 +33,8 @@ def _result(origins: Sequence[Origin], names: Sequence[str]) -> str:
 def reduced(engine: Engine, reading: Reading, rules: Rules) -> tuple[Fetched, str]:
     """Run the reduction, and return its rows and its SQL."""
     entries = Entries(engine, reading, rules)
-    tally = Origin(Part.EVENTS, "entry_events", [*_TALLY, *entries.stamps])
+    tally = Origin(Part.EVENTS, "entry_events", [*_TALLY, "after_end", *entries.stamps])
     counting, origins = counted(entries)
-    if rules.window and reading.counts_ads:
-        step, origin = shown_in_windows(entries)
-        counting, origins = [*counting, step], [*origins, origin]
     names = sorted({*CELL, *FLAGS, *chain(*(one.columns for one in (tally, *origins)))} - {"day"})
     steps, answers, scripts = [*events(reading), *entries.people()], [], []
 

@@ -60,6 +60,7 @@ class Results:
         # The audit, the checks and the end of the data answer to the first metric alone.
         self.events = _where(events, events["metric"] == 0)
         self.other_metrics = _where(events, events["metric"] > 0)
+        self.ads = _where(self.events, self.events["log"] == IMPRESSION)
         self.kept = self.users["fate"] == Fate.KEPT
         orders = self.events["log"] == CONVERSION
         fates = set(self.events["fate"][orders].tolist())
@@ -199,7 +200,8 @@ class Results:
         if self.rules.window and not self.reading.counts_ads:
             yield "users_cut_by_window", by_arm(users, self.kept & (users["cut"] > 0))[:arms]
         elif self.rules.window:
-            every = by_arm(shown, shown["fate"] != Fate.UNFINISHED)
+            nameless = (self.ads["fate"] == Fate.NO_ID) & (self.ads["after_end"] == 0)
+            every = by_arm(shown, shown["after_end"] == 0) + by_arm(self.ads, nameless)
             # Ads shown to nobody in the test were paid for too, and name no arm.
             every[1:arms] *= 1 + every[ANY_TREATMENT] / max(every[1:arms].sum(), 1)
             yield "impressions", every[:arms].round()
@@ -209,15 +211,11 @@ class Results:
 
     def _share_after_end(self) -> float:
         """Return the share of the treated's ads, or else of the treated, that came too late."""
-        rows, late = self.users, self.users["after_end"] > 0
-        if self.reading.counts_ads and self.rules.window:
-            rows, late = self.shown, self.shown["fate"] == Fate.UNFINISHED
-        elif self.reading.counts_ads:
-            ads = (self.events["log"] == IMPRESSION) & (self.events["fate"] < Fate.DROPPED)
-            rows = _where(self.events, ads)
-            late = rows["fate"] == Fate.AFTER_WINDOW
+        rows = self.users
+        if self.reading.counts_ads:
+            rows = _where(self.ads, self.ads["fate"] < Fate.DROPPED)
         treated = rows["n"] * ~np.isin(rows["arm"], [0, OTHER_ARM, UNREAD])
-        return float(treated @ late / max(treated.sum(), 1))
+        return float(treated @ rows["after_end"] / max(treated.sum(), 1))
 
     def with_arm_totals(self, cells: Cells) -> Cells:
         """Record what part of the spend the counts answer for."""
