@@ -75,6 +75,34 @@ def test_a_late_id_that_lost_digits(late, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.parametrize("late", ["1.23457E+18", " 12345678901234568.0"])
+def test_lost_digits_are_found_where_ids_are_tidied(late):
+    plain = {"impressions": entries("7"), "conversions": conversions(LATER)}
+    orders = conversions(*[LATER] * 3, user=["1", "1", ""]).assign(order_id=["a", "b", late])
+    traits = {"attributes": IMPRESSIONS[["user_id"]].assign(plan="basic"), "by": "plan"}
+    for odd in (
+        {"impressions": pd.concat([entries(UUID.upper())[::-1], entries(late)])},
+        {"impressions": entries("7").assign(home=["a", "b", late]), "unit": "home"},
+        {"impressions": entries(late).assign(home=["a", "b", "b"]), "unit": "home"},
+        {"impressions": entries(late), **traits},
+        {"conversions": orders},
+        {"conversions": orders.assign(status=["paid", "paid", "cancelled"])},
+    ):
+        with pytest.raises(cl.InputError, match="dropped some of its digits"):
+            cl.read_events(**plain | odd)
+    with pytest.raises(cl.InputError, match="dropped some of its digits"):
+        cl.read_users(entries(late).drop(columns="timestamp").assign(converted=0), **traits)
+
+
+@pytest.mark.parametrize(
+    ("user", "home"), [("8", "b "), ("8", "9.0"), (" 2", "b"), ("7.0", "9"), ("2", "b ")]
+)
+def test_a_late_spelling_makes_no_further_unit(user, home):
+    shown = entries("7", user).assign(home=["a", "b", "9", home])
+    counts = cl.read_events(impressions=shown, conversions=conversions(LATER), unit="home")
+    assert (counts.treatment_users, counts.treatment_converters) == (2, 1)
+
+
 def test_a_late_formatted_id_gets_no_arm(tmp_path):
     (tmp_path / "ids.csv").write_text("user_id\n1001\n1002\n1003\n1004.0\n")
     with pytest.raises(cl.InputError, match=r"line 5.*formatted as numbers"):

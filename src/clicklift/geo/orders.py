@@ -21,7 +21,7 @@ from clicklift.reduce.orders.reading import OrderColumns, order_columns
 from clicklift.reduce.orders.statuses import unclear_orders, undoing
 from clicklift.reduce.orders.values import currencies_in, currency_column, values
 from clicklift.reduce.samples import sample_of
-from clicklift.sources.ids import no_id
+from clicklift.sources.ids import no_id, refuse_rounded
 from clicklift.sources.tables import Table
 
 # What became of a row.
@@ -118,7 +118,8 @@ def order_rows(
         kinds = {"refund": f"({' OR '.join(kinds.values())})"}
     found = order_columns(feed, keys, kinds, thorough=thorough)
     columns = {**lines.ABSENT, **found.sql, **own}
-    if several:
+    if form.order and several:
+        refuse_rounded(feed.table, form.order)
         order = columns["order_id"]
         shop = f" || '|' || {own['who']}" if sum_rows else ""  # each may number its own orders
         columns["order_id"] = f"CASE WHEN NOT ({no_id(order)}) THEN {order}{shop} END"

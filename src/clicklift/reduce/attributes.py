@@ -12,7 +12,7 @@ from clicklift.parse.headers import quoted
 from clicklift.reduce.arms import as_texts
 from clicklift.reduce.filters import column_names, filters_of, has
 from clicklift.reduce.survey.rows import comparable
-from clicklift.sources.ids import ID_NAMES, ids, no_id
+from clicklift.sources.ids import ID_NAMES, ids, no_id, refuse_rounded, tidy_ids
 from clicklift.sources.opening import open_table
 from clicklift.sources.tables import Table, has_columns
 
@@ -42,7 +42,7 @@ def with_attributes(
     traits = open_table(engine, options["attributes"], has_columns(names), "attributes")
     key = traits.require("--user-id", names)
     columns = _wanted(table, traits, options)
-    ours, theirs = ids(table, user, trim=True), ids(traits, key, trim=True)
+    ours, theirs = tidy_ids(table, user), ids(traits, key, trim=True)
     numeric = ours.numeric and theirs.numeric
     left, right = (ours.sql, theirs.sql) if numeric else (ours.text, theirs.text)
     others = [c for c in traits.columns if c not in (key, *columns) and not has(table, c.name)]
@@ -59,6 +59,7 @@ def with_attributes(
         f"LEFT JOIN ({each}) AS traits ON {left} = attribute_id)"
     )
     if not engine.rows(f"SELECT 1 AS found FROM {sql} WHERE attribute_id IS NOT NULL LIMIT 1"):
+        refuse_rounded(table, user)
         raise InputError(
             f"No id in {quoted(user.name)} of {table.name} is in {quoted(key.name)} of "
             f"{traits.name} (--attributes). Name the columns that match with --user-id."

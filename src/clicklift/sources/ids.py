@@ -96,10 +96,14 @@ def _caseless(dialect: Dialect, text: str) -> str:
 
 
 def _tidied(dialect: Dialect, text: str) -> str:
-    """Spell each id in one way: no outer spaces, 7 for 7.0, and a UUID in lower case."""
+    """Spell each id in one way: no outer spaces, 7 for 7.0, and a UUID in lower case.
+
+    One that has lost digits stays `rounded`.
+    """
 
     def spelled(bare: str) -> str:
-        whole = f"CASE WHEN {bare} LIKE '%.0%' THEN {dialect.matches(bare, _WHOLE)} END"
+        whole = f"{dialect.matches(bare, _WHOLE)} AND NOT {dialect.matches(bare, _ROUNDED)}"
+        whole = f"CASE WHEN {bare} LIKE '%.0%' THEN {whole} END"
         return (
             f"CASE WHEN {_caseless(dialect, bare)} THEN lower({bare}) "
             f"WHEN {whole} THEN {dialect.substitute(bare, '[.]0+$', '')} ELSE {bare} END"
@@ -132,9 +136,17 @@ def ids(table: Table, column: Column, *, trim: bool) -> Ids:
         return Ids(f"CAST({number} AS BIGINT)", True)
     first = table.glance()
     odd = f"SELECT 1 AS odd FROM {first.sql} WHERE {untidy(first.engine, column.text)}"
-    if not (trim or first.engine.rows(f"{odd} LIMIT 1")):
+    if trim:
+        refuse_rounded(table, column)
+    elif not first.engine.rows(f"{odd} LIMIT 1"):
         return Ids(column.text, False)
-    refuse_rounded(table, column)
+    return tidy_ids(table, column)
+
+
+def tidy_ids(table: Table, column: Column) -> Ids:
+    """Tidy every row's id. To spare a pass, the caller must look out for `rounded` ones."""
+    if column.kind in (Kind.INTEGER, Kind.FLOAT):
+        return ids(table, column, trim=True)
     return Ids(_tidied(table.engine, column.text), False)
 
 

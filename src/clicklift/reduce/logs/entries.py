@@ -141,6 +141,7 @@ class Entries:
         columns = {name: (function, name) for name, function in functions.items()}
         columns |= {name: ("sum", once.format(name)) for name in ("x", "most_x") if name in columns}
         columns["ids"] = ("count", once.format(1))
+        columns |= {"untidy": ("max", flag(self._untidy))} if self._untidy else {}
         own = f"id AS member, {unit} AS member_of"
         if self.keeps_members:
             yield Step("members", select("each_id", "*", own))
@@ -292,10 +293,17 @@ class Entries:
         rest = ", ".join(f"{sql} AS {name}" for name, sql in later.items())
         yield Step("users", select("kept_users", "*", rest) if rest else select("kept_users", "*"))
 
+    @property
+    def _untidy(self) -> str:
+        """Whether a user's id or unit has another spelling, so that every row must be tidied."""
+        tests = [untidy(self.engine, "id")] * (self.id_type is IdType.TEXT)
+        tests += [untidy(self.engine, "unit"), "unit <> last_unit"] * self.units
+        return "" if self.reading.trimmed else " OR ".join(tests)
+
     def _fates(self) -> Iterator[tuple[str, Fate]]:
         rules = self.rules
-        if self.id_type is IdType.TEXT and not (self.reading.trimmed or self.units):
-            yield untidy(self.engine, "id"), Fate.UNREADABLE
+        if doubt := self._untidy:
+            yield "untidy > 0" if self.units else doubt, Fate.UNREADABLE
         if "x" in self.reading.entry.columns and not self.reading.trimmed:
             yield "x <> most_x", Fate.UNREADABLE
         if "dropped" in self.reading.entry.columns:

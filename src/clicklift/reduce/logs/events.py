@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from clicklift.engines.base import Reuse, Step
+from clicklift.engines.base import Engine, Reuse, Step
 from clicklift.parse.times import DAY
 from clicklift.reduce.logs.codes import (
     CLICK,
@@ -20,7 +20,7 @@ from clicklift.reduce.logs.groupings import repeated
 from clicklift.reduce.logs.identity import may_be_nobody
 from clicklift.reduce.logs.rules import Reading, Rows
 from clicklift.reduce.orders import lines
-from clicklift.sources.ids import IdType, no_id, untidy
+from clicklift.sources.ids import IdType, no_id, rounded, untidy
 from clicklift.sources.instants import plausible
 
 # The columns of a row, each with its value where the log lacks it.
@@ -77,8 +77,10 @@ def _orders(reading: Reading) -> Iterator[Step]:
     columns = reading.logs["conversions"].columns
     who = f"CASE WHEN NOT ({reading.id_type.no_id('who')}) THEN who END"
     yield from lines.ranked_lines("checked_conversions", columns, who)
+    engine = reading.logs["conversions"].log.table.engine
     part = first_fate(
         [
+            *[(rounded(engine, "order_id"), Fate.UNREADABLE)] * (not reading.trimmed),
             ("void", Fate.CANCELLED),
             (lines.OF_ANOTHER, Fate.ORDER_OF_ANOTHER),
             (lines.is_repeat(columns), Fate.REPEATED),
@@ -106,16 +108,26 @@ def events(reading: Reading) -> Iterator[Step]:
     yield Step("merged_events", union(parts), Reuse.KEPT)
 
 
-def with_constants(reading: Reading, source: str) -> str:
+def _with_constants(reading: Reading, source: str) -> str:
     """Return merged events, or a join of them, with the columns that they did not carry."""
     absent, carried = _MERGED | {"logged": "t"}, _carried(reading)
     added = [f"{sql} AS {name}" for name, sql in absent.items() if name not in carried]
     return f"(SELECT {', '.join(['*', *added])} FROM {source}) AS whole"
 
 
+def last_event(engine: Engine, reading: Reading) -> Step:
+    source = _with_constants(reading, "merged_events")
+    if engine.repeats_steps:  # merging them again would read the orders twice
+        each = (select(f"checked_{rows.log.name}", "t AS logged, metric") for rows in reading.small)
+        source = f"({union(each)}) AS each_log"
+    return Step("last_event", select(f"{source} WHERE metric = 0", "max(logged) AS last_time"))
+
+
 def _fates(entries: Entries) -> Iterator[tuple[str, Fate]]:
     engine, reading, rules = entries.engine, entries.reading, entries.rules
     yield "dropped > 0", Fate.DROPPED
+    if "order_id" in reading.logs["conversions"].columns:
+        yield f"part = {Fate.UNREADABLE:d}", Fate.UNREADABLE
     # An id that matches a user's was checked with that user, so only the others are looked at.
     yield f"CASE WHEN arm IS NULL THEN {reading.id_type.no_id('who')} END", Fate.NO_ID
     yield f"t IS NULL AND part <> {Fate.CANCELLED:d}", Fate.UNREADABLE
@@ -161,7 +173,7 @@ def judged_events(entries: Entries) -> Iterator[Step]:
         of_users += ["closes", *entries.shown] * entries.keeps_rows
     doubtful = flag(may_be_nobody(entries.engine, "who")) if reading.id_type is IdType.TEXT else 0
     judged = select(
-        with_constants(reading, joined),
+        _with_constants(reading, joined),
         f"id AS whose, log, metric, t, logged, value, part, n, cutoff, x, {', '.join(of_users)}",
         f"coalesce(arm, {OTHER_ARM}) AS arm, {', '.join(reading.cell[1:])}, {doubtful} AS doubtful",
         f"{first_fate(_fates(entries))} AS fate",

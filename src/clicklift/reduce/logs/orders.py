@@ -1,6 +1,6 @@
 """The conversions as orders."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -39,8 +39,11 @@ def _currency_checks(currencies: Sequence[str]) -> Iterator[Check]:
         )
 
 
-def plan_orders(log: Log, options: LogOptions) -> Orders:
-    """Decide what each row of the conversions is. They are few, so all of them are surveyed."""
+def plan_orders(log: Log, options: LogOptions, of_entries: Collection[Column]) -> Orders:
+    """Decide what each row of the conversions is. They are few, so all of them are surveyed.
+
+    In one table of events, the columns `of_entries` say nothing of an order.
+    """
     assert log.time is not None
     keys = Keys(log.order_id, log.id, log.time)
     log = replace(
@@ -53,7 +56,7 @@ def plan_orders(log: Log, options: LogOptions) -> Orders:
             f"{log.table.name} has events that cancel an order, and no column that says which. "
             "Name it with --order-id, or leave those events out with --where."
         )
-    sample = {column: log.sample[column] for column in log.free}
+    sample = {column: log.sample[column] for column in log.free if column not in of_entries}
     feed = Feed(log.kept, sample, log.value, filters_of(options.get("where")))
     found = order_columns(feed, keys, kinds)
     one_currency = len(found.currencies) < 2

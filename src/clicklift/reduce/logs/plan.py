@@ -115,7 +115,10 @@ def plan_logs(engine: Engine, sources: Mapping[str, Any], options: LogOptions) -
         if name != "conversions" and name in sources:
             logs[name], column = with_one_kind(logs[name], options)
             kinds |= {name: column} if column else {}
-    orders = plan_orders(logs["conversions"], options)
+    is_shared = sources.keys().isdisjoint([entry.name, "conversions"])
+    orders = plan_orders(
+        logs["conversions"], options, [entry.arm] if entry.arm and is_shared else []
+    )
     logs["conversions"] = orders.log
     notes = [*joined.notes, *orders.notes]
     return Plan(logs, options, orders, kinds, segments, splitting, notes, joined.unused)

@@ -13,7 +13,7 @@ from clicklift.data.cells import MAX_CELLS
 from clicklift.engines.base import Engine, Fetched, Reuse, Step
 from clicklift.reduce.logs.codes import CELL, Part, select
 from clicklift.reduce.logs.entries import FLAGS, Entries
-from clicklift.reduce.logs.events import events, judged_events, with_constants
+from clicklift.reduce.logs.events import events, judged_events, last_event
 from clicklift.reduce.logs.parts import Origin, counted
 from clicklift.reduce.logs.rules import Reading, Rules
 
@@ -43,8 +43,7 @@ def reduced(engine: Engine, reading: Reading, rules: Rules) -> tuple[Fetched, st
         scripts.append(engine.script(sql, steps))
 
     if rules.open_ended:
-        source = f"{with_constants(reading, 'merged_events')} WHERE metric = 0"
-        steps.append(Step("last_event", select(source, "max(logged) AS last_time")))
+        steps.append(last_event(engine, reading))
         horizon = select(_TIMES, "max(last_time) AS data_end")
         if engine.repeats_steps and not engine.bills_once:
             # Tallied first, the end of the data is a constant, and costs no further read.

@@ -24,7 +24,7 @@ from clicklift.reduce.samples import among
 from clicklift.reduce.segments import segment_name, segment_values, too_many
 from clicklift.reduce.survey.rows import no_unit
 from clicklift.sources.amounts import amount
-from clicklift.sources.ids import IdType, ids
+from clicklift.sources.ids import IdType, ids, refuse_rounded
 from clicklift.sources.instants import Clock, Instants, instants, plausible
 from clicklift.sources.tables import Table
 
@@ -43,7 +43,7 @@ def _instants(log: Log, column: Column, clock: Clock, thorough: bool) -> tuple[I
 def _ids(log: Log, thorough: bool) -> tuple[str, IdType]:
     if log.id.is_uuid and log.id.kind is Kind.OTHER:
         return log.id.sql, IdType.UUID
-    found = ids(log.kept, log.id, trim=thorough or log.unit is not None)
+    found = ids(log.kept, log.id, trim=thorough)
     return found.sql, IdType.NUMBER if found.numeric else IdType.TEXT
 
 
@@ -183,7 +183,7 @@ def _values_seen(plan: Plan, thorough: bool) -> Iterator[tuple[str, Column, list
 def _with_user_columns(rows: Rows, thorough: bool) -> Rows:
     log, columns = rows.log, dict(rows.columns)
     if log.unit is not None:
-        text = ids(log.kept, log.unit, trim=True).text
+        text = ids(log.kept, log.unit, trim=thorough).text
         columns["unit"] = f"CASE WHEN NOT {no_unit(log.unit)} THEN {text} END"
     if log.no_attributes is not None:
         columns["no_attributes"] = flag(log.no_attributes)
@@ -204,7 +204,9 @@ def _with_cost(rows: Rows, column: Column, thorough: bool) -> Rows:
     return _with_read(rows, "cost", cost.value, Suspect(column, cost.unreadable, _A_NUMBER))
 
 
-def _with_orders(rows: Rows, orders: Orders) -> Rows:
+def _with_orders(rows: Rows, orders: Orders, thorough: bool) -> Rows:
+    if thorough and rows.log.order_id:
+        refuse_rounded(rows.log.kept, rows.log.order_id)
     suspects = [Suspect(column, test, _A_NUMBER) for column, test in orders.unreadable.items()]
     columns = {**rows.columns, **orders.columns}
     return replace(rows, columns=columns, suspects=[*rows.suspects, *suspects])
@@ -215,13 +217,14 @@ def _with_midnights_as_dates(rows: Rows, clock: Clock) -> Rows:
     engine, day = rows.log.table.engine, times.DAY
     if rows.dates:
         return rows
-    first = f"(SELECT * FROM {rows.log.kept.sql} WHERE {rows.columns.get('metric', 0)} = 0) AS own"
-    whole = replace(rows.log.kept, sql=first)
-    for table in (whole.head(), whole):
+    metric = rows.columns.get("metric", 0)
+    own = f"SELECT {rows.time} AS t FROM {rows.log.kept.sql} WHERE {metric} = 0"
+    timed = f"SELECT t FROM ({own}) AS own WHERE {plausible('t')}"
+    for source in (f"{timed} LIMIT {_ENOUGH_MIDNIGHTS}", timed):  # the first few mostly settle it
         [(count, universal, local)] = engine.rows(
             f"SELECT count(*) AS n, count(nullif(t % {day}, 0)) AS universal, "
             f"count(nullif({clock.local(engine, 't')} % {day}, 0)) AS zoned "
-            f"FROM (SELECT {rows.time} AS t FROM {table.sql}) AS times WHERE {plausible('t')}"
+            f"FROM ({source}) AS times"
         )
         if count < _ENOUGH_MIDNIGHTS or (universal and local):
             return rows
@@ -258,7 +261,7 @@ def plan_reading(plan: Plan, rules: Rules, thorough: bool) -> Reading:
         found["impressions"] = _with_cost(found["impressions"], shown.cost, thorough)
     for name, column, texts in seen:
         found[name] = _with_known(found[name], column, texts)
-    orders = _with_orders(found["conversions"], plan.orders)
+    orders = _with_orders(found["conversions"], plan.orders, thorough)
     found["conversions"] = _with_midnights_as_dates(orders, rules.clock)
     found = {name: pruned(rows, rules, is_entry=name == entry.name) for name, rows in found.items()}
     return Reading(found, arms, names, thorough, plan.orders, rules.for_spend)

@@ -12,7 +12,7 @@ from clicklift.reduce.orders.items import Items, Keys, items
 from clicklift.reduce.orders.statuses import statuses
 from clicklift.reduce.orders.values import Values, refund_column, values
 from clicklift.reduce.samples import short_name
-from clicklift.sources.ids import ids
+from clicklift.sources.ids import tidy_ids
 
 
 class OrderColumns(NamedTuple):
@@ -47,6 +47,7 @@ def order_columns(
     """With no `keys`, each row is an order of its own.
 
     `kinds` may have SQL for a row's `metric`, and for its being a `refund` or a `cancellation`.
+    The caller must refuse order ids that are `rounded`.
     """
     sql = {name: kinds.get(name) for name in ("refund", "metric")}
     if flags := [] if sql["refund"] else feed.named(words.REFUND_ROW_NAME)[:1]:
@@ -62,7 +63,7 @@ def order_columns(
         parts = items(rest, keys, worth.gross, kinds.get("metric", "0")) if keys else parts
         sql |= {"value": worth.net, "unreadable": " OR ".join(worth.unreadable.values())}
     if keys and keys.order_id:
-        order = ids(feed.table, keys.order_id, trim=True)
+        order = tidy_ids(feed.table, keys.order_id)
         sql["order_id"] = order.text if order.numeric else order_key(order.text)
     by_item = bool(parts.columns)
     # An order's refund may stand beside one of its items, and exceed it.
