@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+import clicklift.reduce.logs.read  # noqa: F401  # or it may first load while a limit is patched
 from clicklift.cli.app import run
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)

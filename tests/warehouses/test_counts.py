@@ -106,6 +106,18 @@ def test_every_measure_of_a_table_that_is_larger_than_the_surveys_sample(warehou
     assert counts_csv(counts) == counts_csv(local)
 
 
+def test_a_number_whose_square_is_too_small_for_a_double(postgres):
+    rows = [
+        {"arm": n % 2, "converted": n < 8, "revenue": float(n < 8), "score": 0.5 * (n % 3)}
+        for n in range(40)
+    ]
+    rows[0] |= {"revenue": 1e-200, "score": 1e-200}
+    table = postgres.load("tiny", rows)
+    cells = cl.read_users(table, covariate="score", database=postgres.connection).cells
+    assert cells.primary.amounts["revenue"].total.sum() == 7
+    assert cells.covariate.total.sum() == sum(row["score"] for row in rows)
+
+
 def assert_no_ids(recorder, rows, *columns):
     returned = {str(value).lower().removesuffix(".0") for value in recorder.returned}
     assert len(recorder.returned) > 50

@@ -151,6 +151,36 @@ def test_one_id_among_real_labels_is_withheld(warehouse, watched, monkeypatch, c
     assert not leaked([refusal.value])
 
 
+def with_one_label(label, ids, labels):
+    """The last user alone has this label."""
+    return [
+        {"user_id": ids(n), "arm": n % 2, "converted": n < 9}
+        | {"plan": label if n == 29 else labels[n // 2 % 2]}
+        for n in range(30)
+    ]
+
+
+@pytest.mark.parametrize("ids", ["Person{:04}".format, lambda n: f"{NAMES[n]}son", SECOND["ref"]])
+def test_another_users_id_among_real_labels_is_withheld(warehouse, watched, ids):
+    rows = with_one_label(str(ids(3)), ids, ["karma", "premium"])
+    with pytest.raises(cl.InputError, match="values of 'plan' belong to one user each"):
+        cl.read_users(warehouse.load("strays", rows), by="plan", **watched)
+    assert f"={ids(3)}" not in watched["database"].returned
+
+
+@pytest.mark.parametrize(
+    ("label", "ids", "labels"),
+    [
+        ("kinder", lambda n: f"{NAMES[n]}son", ["basic", "premium"]),
+        ("10003", lambda n: 10_000 + n, ["10001", "10002"]),
+    ],
+)
+def test_a_rare_label_that_only_resembles_an_id_is_read(warehouse, watched, label, ids, labels):
+    table = warehouse.load("rare", with_one_label(label, ids, labels))
+    counts = cl.read_users(table, by="plan", **watched)
+    assert set(counts.cells.segments["plan"]) == {label, *labels}
+
+
 def test_a_servers_error_is_quoted_without_the_value(postgres):
     table = postgres.load("people", people())
     query = f"SELECT arm, CAST(nick AS int) AS converted FROM {table}"

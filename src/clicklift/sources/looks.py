@@ -13,13 +13,9 @@ from clicklift.parse.headers import fold
 from clicklift.sources.veils import Veil
 
 FEWEST_SHOWN = 10  # users who must share a value before anything names it
-MAY_BE_IDS = (Kind.TEXT, Kind.INTEGER, Kind.FLOAT, Kind.OTHER)
 
 _SHAPED_CELLS, _FEWEST_SHAPED, _MOST_SHAPED = 10_000, 300, 1_000
-_MOST_LABELS = 100_000
 _MANY_VALUES = 60  # a column with this many holds no kinds of event, statuses or currencies
-_FEWEST_LONE, _MOST_LONE = 5, 2 / 3  # of a column's values, that each belong to one user
-_SHORTEST_ID = 5  # a shorter label may equal its user's id by chance
 
 Labels = dict[tuple[str | None, ...], int]  # rows by their labels, with None for a rare one
 
@@ -188,45 +184,3 @@ def _made_up(shape: str, random: Random) -> str:
     choices = {"#": "23456789", "a": "bcd", "A": "BCD"}
     signs = "#" if "#" in shape else "aA"
     return "".join(random.choice(choices[sign]) if sign in signs else sign for sign in shape)
-
-
-def shared_labels(
-    veil: Veil, table: str, every: Sequence[Column], columns: Sequence[Column], most: int
-) -> tuple[dict[tuple[str, ...], int], list[Column]]:
-    """Count all rows by their labels in `columns`, which are among `every` one of the table's.
-
-    Also return the columns that were withheld: most of their values are one user's each, or one
-    such value is plainly that user's id or address.
-    """
-    who, keys = veil.who(every), [f"k{place}" for place in range(len(columns))]
-    texts = ", ".join(f"coalesce({c.text}, '') AS {k}" for c, k in zip(columns, keys, strict=True))
-    ends = f", min({who}) AS low, max({who}) AS high" if who else ""
-    grouped = (
-        f"SELECT {texts}, count(*) AS n{ends} FROM {table} "
-        f"GROUP BY {', '.join(dict.fromkeys(column.sql for column in columns))}"
-    )
-    weighed, judged = "", ""
-    for column, k in zip(columns, keys, strict=True):
-        own = f"OVER (PARTITION BY {k})"
-        alone = f"min(low) {own} = max(high) {own}" if who else f"sum(n) {own} = 1"
-        is_safe = column.kind not in MAY_BE_IDS or veil.are_counts(every)
-        known = "true" if is_safe else f"{veil.is_word(k)} OR {veil.is_time(k)}"
-        is_id = veil.engine.matches(k, " *[^@ ]+@[^@ ]+[.][A-Za-z]+ *")
-        is_id += f" OR ({k} = low AND length({k}) >= {_SHORTEST_ID})" if who else ""
-        weighed += (
-            f", CAST(1 AS DOUBLE) / count(*) {own} AS {k}_weight, "
-            f"CASE WHEN {alone} AND NOT ({known}) THEN CASE WHEN {is_id} THEN 2 ELSE 1 END "
-            f"ELSE 0 END AS {k}_lone"
-        )
-        lone = f"sum({k}_lone * {k}_weight) OVER ()"
-        judged += (
-            f", CASE WHEN max({k}_lone) OVER () = 2 THEN '' "
-            f"WHEN {lone} < {_FEWEST_LONE - 0.5} OR {lone} <= {_MOST_LONE:.2f} * "
-            f"sum({k}_weight) OVER () THEN '=' || {k} ELSE '' END AS shown_{k}"
-        )
-    found = veil.engine.rows(
-        f"SELECT n{judged} FROM (SELECT *{weighed} FROM ({grouped}) AS grouped) AS weighed "
-        f"LIMIT {max(most, _MOST_LABELS) + 1}"  # the same query then serves most questions
-    )
-    withheld = [column for place, column in enumerate(columns, 1) if found and not found[0][place]]
-    return {tuple(text[1:] for text in texts): rows for rows, *texts in found[: most + 1]}, withheld

@@ -12,7 +12,8 @@ from clicklift.engines.columns import Column, Kind
 from clicklift.errors import InputError
 from clicklift.parse.headers import fold, quoted
 from clicklift.sources import tables
-from clicklift.sources.looks import MAY_BE_IDS, Look, look_at, shared_labels
+from clicklift.sources.labels import MAY_BE_IDS, shared_labels
+from clicklift.sources.looks import Look, look_at
 from clicklift.sources.tables import Table
 from clicklift.sources.veils import Veil
 

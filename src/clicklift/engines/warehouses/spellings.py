@@ -74,6 +74,8 @@ POSTGRES = Spelling(
         # Bytes are compared, whatever the column's collation. That is exact, and quicker too.
         "read_text": 'CAST({0} AS TEXT) COLLATE "C"',
         "read_other": 'CAST({0} AS TEXT) COLLATE "C"',
+        # A product that is too small for a double is an error there, and not 0.
+        "read_float": "CASE WHEN abs({0}) < 1e-70 THEN 0 ELSE {0} END",
         "lower": 'lower(({0}) COLLATE "default") COLLATE "C"',
         "shift_left": "({0} << CAST({1} AS INT))",
         "isnan": "({0} = 'NaN')",
@@ -107,6 +109,7 @@ REDSHIFT = Spelling(
     | _SKIPPING_NULLS
     | {
         "read_other": "CAST({0} AS VARCHAR(MAX))",
+        "read_float": POSTGRES.templates["read_float"],
         "hash": "fnv_hash({0})",
         "read_boolean": "CASE WHEN {0} THEN 'true' WHEN NOT {0} THEN 'false' END",
         "shift_left": POSTGRES.templates["shift_left"],
