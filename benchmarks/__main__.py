@@ -1,6 +1,7 @@
 """Run the benchmarks, and print their table as Markdown."""
 
 import argparse
+import compileall
 from importlib import import_module
 from pathlib import Path
 from tempfile import gettempdir
@@ -40,6 +41,8 @@ def main() -> None:
     parser.add_argument("--folder", type=Path, default=Path(gettempdir(), "clicklift-benchmarks"))
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)
+    # As pip does for the peers. Python may be set not to keep what it compiles of a checkout.
+    compileall.compile_dir(Path(__file__).parents[1] / "src", quiet=1)
     print("| Work | clicklift | Peer or baseline | Its time | Result | Target |")
     print("|---|---|---|---|---|---|", flush=True)
     for name in arguments.names or NAMES:

@@ -6,6 +6,7 @@ match, a window's last microsecond, and the night that clocks go back.
 
 import datetime as dt
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -36,12 +37,13 @@ _USERS_GIVE = {
 
 _time = dt.datetime.fromisoformat
 _IMPRESSIONS = [
-    ("user_id", "timestamp", "arm", "device"),
-    ("a", _time("2026-11-01 03:00Z"), "0", _ODD),  # still 31 October in New York
-    ("A", _time("2026-11-01 06:00Z"), "1", _ODD),
-    ("A", _time("2026-11-01 07:00Z"), "0", "late"),
-    ("b", _time("2026-11-01 06:00Z"), "1", _ODD),
-    (None, _time("2026-11-01 06:00Z"), "1", _ODD),
+    ("user_id", "timestamp", "arm", "device", "home"),
+    ("a", _time("2026-11-01 03:00Z"), "0", _ODD, "h"),  # still 31 October in New York
+    ("A", _time("2026-11-01 06:00Z"), "1", _ODD, "H"),
+    ("A", _time("2026-11-01 07:00Z"), "0", "late", "H"),
+    ("b", _time("2026-11-01 06:00Z"), "1", _ODD, "H"),
+    ("b", _time("2026-11-02 06:00Z"), "1", _ODD, "H"),  # as the window closes
+    (None, _time("2026-11-01 06:00Z"), "1", _ODD, None),
 ]
 _CONVERSIONS = [
     ("user_id", "timestamp", "value", "order_id"),
@@ -52,6 +54,8 @@ _CONVERSIONS = [
     ("z", _time("2026-11-03 12:00"), None, "4"),
 ]
 _LOGS_GIVE = {("0", "2026-10-31"): [1, 0, 0], ("1", "2026-11-01"): [2, 1, 15.5]}
+_ADS_IN_WINDOWS = 4
+_HOMES_GIVE = _LOGS_GIVE | {("1", "2026-11-01"): [1, 1, 15.5]}
 
 _SALES = [
     ("region", "date", "revenue"),
@@ -127,15 +131,22 @@ def rehearse_users(read_users: Callable[..., Counts], engine: Engine) -> None:
 
 def rehearse_logs(read_events: Callable[..., Counts], engine: Engine) -> None:
     def is_right() -> bool:
-        counts = read_events(
+        read = partial(
+            read_events,
             impressions=_table(engine, _IMPRESSIONS),
             conversions=_table(engine, _CONVERSIONS),
             user_id="user_id",
             by="device",
-            window="1d",
             timezone=_ZONE,
         )
-        return _agree(counts, _LOGS_GIVE, "both_arms")
+        counts = read(window="1d", ignore="home")
+        inside = counts.cells.impressions_in_window
+        if inside is None or round(inside.sum()) != _ADS_IN_WINDOWS:
+            return False
+        answers = [(counts, _LOGS_GIVE)]
+        if engine.repeats_steps:  # there the query takes another form with no window, or with units
+            answers.append((read(end="2026-11-02 01:00", unit="home"), _HOMES_GIVE))
+        return all(_agree(found, answer, "both_arms") for found, answer in answers)
 
     _rehearse(engine, is_right)
 
