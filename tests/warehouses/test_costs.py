@@ -24,6 +24,11 @@ def large(postgres):
         CREATE TABLE campaign_views AS SELECT *, 'c7' AS placement, 31 AS seat FROM views;
         CREATE TABLE stream AS SELECT *, 'impression' AS event, NULL::numeric AS value FROM views
             UNION ALL SELECT user_id, NULL, timestamp, 'purchase', value FROM buys ORDER BY 3;
+        CREATE TABLE home_views AS SELECT upper(user_id::text) AS user_id, arm, timestamp,
+            left(user_id::text, 2) || arm AS home FROM views;
+        CREATE TABLE sales AS SELECT user_id, timestamp + interval '1 hour' AS timestamp,
+            9.5 AS value, md5(timestamp::text) AS order_id FROM views;
+        CREATE TABLE paid_sales AS SELECT *, 'paid' AS status, 'EUR' AS currency FROM sales;
         CREATE TABLE members AS SELECT DISTINCT user_id, arm, os,
             user_id::text < '1' AS converted FROM device_views"""
     )
@@ -40,7 +45,7 @@ def large(postgres):
         (LOGS | {"impressions": "device_views"}, "device_views", 5),  # which is surveyed
         (LOGS | {"impressions": "campaign_views"}, "campaign_views", 2),
         (LOGS, "buys", 4),
-        ({"events": "stream", "impression_event": "impression"}, "stream", 8),
+        ({"events": "stream", "impression_event": "impression"}, "stream", 7),
         ({"source": "members", "by": "os", "where": "os!=os1"}, "members", 3),
     ],
 )
@@ -54,6 +59,28 @@ def test_a_table_is_asked_only_so_often(large, monkeypatch, options, table, most
     schema, *asked = (sql for sql in recorder.asked if f'"{table}"' in sql)
     assert schema.endswith("LIMIT 0")
     assert 1 <= len(asked) <= most
+
+
+@pytest.mark.parametrize(
+    ("options", "table", "passes"),
+    [
+        (LOGS, "views", 2),
+        (LOGS | {"window": "1d"}, "views", 1),
+        (LOGS | {"impressions": "home_views", "unit": "home"}, "home_views", 2),
+        (LOGS | {"attributes": "members", "by": "os"}, "views", 2),
+        (LOGS | {"conversions": "sales"}, "sales", 1),
+        (LOGS | {"conversions": "paid_sales", "window": "1d"}, "paid_sales", 2),
+    ],
+)
+def test_a_log_is_read_through_once_or_twice(large, monkeypatch, options, table, passes):
+    monkeypatch.setattr("clicklift.sources.tables.HEAD_ROWS", 600)
+    owner = large.owner
+    read = "SELECT seq_tup_read FROM pg_stat_xact_user_tables WHERE relname = %s"
+    with owner.transaction():
+        [(before,)] = owner.execute(read, [table])
+        cl.read_events(**options, database=owner)
+        [(after,)] = owner.execute(read, [table])
+    assert (after - before) // 6000 == passes
 
 
 @pytest.mark.parametrize(

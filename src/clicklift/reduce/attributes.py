@@ -54,11 +54,11 @@ def with_attributes(
     if repeats:  # the other columns may differ between a user's rows
         kept = "".join(f", a{column.sql}" for column in columns)
         each, others = f"SELECT DISTINCT attribute_id{kept} FROM {rows}", []
-    sql = (
-        f"(SELECT * FROM {table.sql} AS entered "
-        f"LEFT JOIN ({each}) AS traits ON {left} = attribute_id)"
-    )
-    if not engine.rows(f"SELECT 1 AS found FROM {sql} WHERE attribute_id IS NOT NULL LIMIT 1"):
+    join = f"LEFT JOIN ({each}) AS traits ON {left} = attribute_id"
+    if not any(
+        engine.rows(f"SELECT 1 AS found FROM {sql} WHERE attribute_id IS NOT NULL LIMIT 1")
+        for sql in (table.head().joined(join).sql, table.joined(join).sql)
+    ):
         refuse_rounded(table, user)
         raise InputError(
             f"No id in {quoted(user.name)} of {table.name} is in {quoted(key.name)} of "
@@ -69,10 +69,9 @@ def with_attributes(
     def locate(column: Column, text: str) -> str | None:
         return traits.locate(added[column], text) if column in added else table.locate(column, text)
 
+    wider = replace(table, columns=[*table.columns, *list(added)[: len(columns)]], locate=locate)
     return Joined(
-        replace(
-            table, sql=sql, columns=[*table.columns, *list(added)[: len(columns)]], locate=locate
-        ),
+        wider.joined(join),
         "(attribute_id IS NULL)",
         [column.name for column in traits.columns if column not in (key, *columns)],
         [f"Rows of the attributes that repeat a user, read once: {repeats:,}."] if repeats else [],

@@ -87,6 +87,10 @@ class Table:
         """Return the rows that meet a condition, which reads these columns."""
         return replace(self, sql=f"(SELECT * FROM {self.sql} WHERE {condition})")
 
+    def joined(self, join: str) -> Self:
+        """Return the rows with a join's columns. The join must keep each row once."""
+        return replace(self, sql=f"(SELECT * FROM {self.sql} AS entered {join})")
+
     def has_row(self, condition: str, columns: Sequence[Column]) -> bool:
         """The search ends at the first row that meets the condition."""
         return bool(self.engine.rows(f"SELECT 1 AS one FROM {self.sql} WHERE {condition} LIMIT 1"))

@@ -22,11 +22,11 @@ _LEAST_SHARE = 0.25  # of a table's rows, for its sample to stand for theirs
 
 
 class _Part(NamedTuple):
-    """Says that a relation has only rows of another, so that one look may serve both."""
+    """Says that the look at another relation may serve this one too."""
 
     sql: str
     whole: "WarehouseTable"
-    condition: str | None = None  # or else they are the first rows
+    condition: str | None = None  # that picks its rows, or else the two begin alike
     columns: Sequence[Column] = ()  # that the condition reads
 
 
@@ -54,6 +54,11 @@ class WarehouseTable(Table):
     def where(self, condition: str, columns: Sequence[Column]) -> Self:
         kept = super().where(condition, columns)
         return replace(kept, part=_Part(kept.sql, self, condition, columns))
+
+    def joined(self, join: str) -> Self:
+        """A LIMIT after a join may not keep the warehouse from reading the whole table."""
+        whole, first = super().joined(join), Table.joined(self.head(), join)
+        return replace(whole, part=_Part(whole.sql, replace(first, partial=False, part=None)))
 
     def _look(self, least_share: float = 0) -> Look:
         if (part := self.part) and part.sql == self.sql:
