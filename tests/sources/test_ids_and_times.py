@@ -85,13 +85,16 @@ def test_lost_digits_are_found_where_ids_are_tidied(late):
         {"impressions": entries("7").assign(home=["a", "b", late]), "unit": "home"},
         {"impressions": entries(late).assign(home=["a", "b", "b"]), "unit": "home"},
         {"impressions": entries(late), **traits},
+        {"impressions": entries(late), **traits, "where": "plan=basic"},
         {"conversions": orders},
         {"conversions": orders.assign(status=["paid", "paid", "cancelled"])},
     ):
         with pytest.raises(cl.InputError, match="dropped some of its digits"):
             cl.read_events(**plain | odd)
-    with pytest.raises(cl.InputError, match="dropped some of its digits"):
-        cl.read_users(entries(late).drop(columns="timestamp").assign(converted=0), **traits)
+    table = entries(late).drop(columns="timestamp").assign(converted=0)
+    for users, where in ((table, "plan=basic"), (table.assign(users=2), None)):
+        with pytest.raises(cl.InputError, match="dropped some of its digits"):
+            cl.read_users(users, **traits, where=where)
 
 
 @pytest.mark.parametrize(

@@ -26,9 +26,9 @@ def large(postgres):
             UNION ALL SELECT user_id, NULL, timestamp, 'purchase', value FROM buys ORDER BY 3;
         CREATE TABLE home_views AS SELECT upper(user_id::text) AS user_id, arm, timestamp,
             left(user_id::text, 2) || arm AS home FROM views;
-        CREATE TABLE sales AS SELECT user_id, timestamp + interval '1 hour' AS timestamp,
+        CREATE TABLE receipts AS SELECT user_id, timestamp + interval '1 hour' AS timestamp,
             9.5 AS value, md5(timestamp::text) AS order_id FROM views;
-        CREATE TABLE paid_sales AS SELECT *, 'paid' AS status, 'EUR' AS currency FROM sales;
+        CREATE TABLE paid_receipts AS SELECT *, 'paid' AS status, 'EUR' AS currency FROM receipts;
         CREATE TABLE members AS SELECT DISTINCT user_id, arm, os,
             user_id::text < '1' AS converted FROM device_views"""
     )
@@ -68,8 +68,8 @@ def test_a_table_is_asked_only_so_often(large, monkeypatch, options, table, most
         (LOGS | {"window": "1d"}, "views", 1),
         (LOGS | {"impressions": "home_views", "unit": "home"}, "home_views", 2),
         (LOGS | {"attributes": "members", "by": "os"}, "views", 2),
-        (LOGS | {"conversions": "sales"}, "sales", 1),
-        (LOGS | {"conversions": "paid_sales", "window": "1d"}, "paid_sales", 2),
+        (LOGS | {"conversions": "receipts"}, "receipts", 1),
+        (LOGS | {"conversions": "paid_receipts", "window": "1d"}, "paid_receipts", 2),
     ],
 )
 def test_a_log_is_read_through_once_or_twice(large, monkeypatch, options, table, passes):

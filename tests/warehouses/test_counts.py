@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import clicklift as cl
+from clicklift.data.cells import MAX_SEGMENTS
 from clicklift.reduce.saved import counts_csv
 from clicklift.reduce.survey import screen
 from tests.reduce import messy_logs
@@ -116,6 +117,44 @@ def test_a_number_whose_square_is_too_small_for_a_double(postgres):
     cells = cl.read_users(table, covariate="score", database=postgres.connection).cells
     assert cells.primary.amounts["revenue"].total.sum() == 7
     assert cells.covariate.total.sum() == sum(row["score"] for row in rows)
+
+
+def entering(count, **columns):
+    noon = UNIX + dt.timedelta(days=20_500, hours=12)
+    return [
+        {"user_id": f"u{n}", "timestamp": noon + dt.timedelta(seconds=n), "arm": n % 2}
+        | {name: value(n) for name, value in columns.items()}
+        for n in range(count)
+    ]
+
+
+def test_a_covariate_that_is_missing_at_entry_is_not_taken_from_a_later_row(warehouse):
+    first = entering(8, score=lambda n: None if n < 4 else 1.0)
+    later = [
+        row | {"timestamp": row["timestamp"] + messy_logs.HOUR, "score": 50.0} for row in first
+    ]
+    counts = cl.read_events(
+        impressions=warehouse.load("scored", first + later),
+        conversions=warehouse.load("bought", later[:2]),
+        covariate="score",
+        database=warehouse.connection,
+        dialect=warehouse.dialect,
+    )
+    assert counts.cells.covariate.total.sum() == 4
+
+
+@pytest.mark.parametrize("warehouse", ["postgres", "clickhouse"], indirect=True)
+def test_as_many_strata_as_files_may_have(warehouse):
+    rows = entering(2 * MAX_SEGMENTS, store=lambda n: f"Store number {n // 2}")
+    counts = cl.read_events(
+        impressions=warehouse.load("visits", rows),
+        conversions=warehouse.load("bought", rows[-2:]),
+        strata="store",
+        window="1s",
+        end="2026-03-01",
+        database=warehouse.connection,
+    )
+    assert len(set(counts.cells.strata["store"])) == MAX_SEGMENTS
 
 
 def assert_no_ids(recorder, rows, *columns):

@@ -168,10 +168,33 @@ def test_another_users_id_among_real_labels_is_withheld(warehouse, watched, ids)
     assert f"={ids(3)}" not in watched["database"].returned
 
 
+@QUICK
+@pytest.mark.parametrize(
+    ("stray", "rows", "where"),
+    [
+        ("Person0003", range(4, 7), None),
+        ("Person0003", range(4, 20), None),
+        (" Person0003", [9], None),
+        ("Person0003", [9], "tier=a"),
+        ("Cookie0009", [9], None),
+    ],
+    ids=["a few share it", "many share it", "padded", "left out", "the user's second id"],
+)
+def test_an_id_is_withheld_however_it_stands(warehouse, watched, stray, rows, where):
+    table = with_one_label("basic", "Person{:04}".format, ["basic", "gold"])
+    for n, row in enumerate(table):
+        row |= {"anonymous_id": f"Cookie{n:04}", "tier": "ab"[n == 3]}
+        row |= {"plan": stray} if n in rows else {}
+    with pytest.raises(cl.InputError, match="values of 'plan' belong to one user each"):
+        cl.read_users(warehouse.load("strays", table), by="plan", where=where, **watched)
+    assert f"={stray}" not in watched["database"].returned
+
+
 @pytest.mark.parametrize(
     ("label", "ids", "labels"),
     [
         ("kinder", lambda n: f"{NAMES[n]}son", ["basic", "premium"]),
+        ("kit 3", lambda n: f"{NAMES[n]}{n:02}", ["kit 1", "kit 2"]),
         ("10003", lambda n: 10_000 + n, ["10001", "10002"]),
     ],
 )

@@ -33,7 +33,7 @@ def unmatched_line(control: int, treatment: int) -> AuditLine:
 
 
 def with_attributes(
-    engine: Engine, table: Table, user: Column, options: Mapping[str, Any]
+    engine: Engine, table: Table, user: Column, options: Mapping[str, Any], *, is_log: bool = False
 ) -> Joined:
     """Add the columns that the options name and the table lacks, by its column of ids."""
     if options.get("attributes") is None:
@@ -42,6 +42,9 @@ def with_attributes(
     traits = open_table(engine, options["attributes"], has_columns(names), "attributes")
     key = traits.require("--user-id", names)
     columns = _wanted(table, traits, options)
+    # An id that lost digits has no attributes. A log's counting finds it, unless a filter hides it.
+    if not is_log or options.get("where") or options.get("experiment") is not None:
+        refuse_rounded(table, user)
     ours, theirs = tidy_ids(table, user), ids(traits, key, trim=True)
     numeric = ours.numeric and theirs.numeric
     left, right = (ours.sql, theirs.sql) if numeric else (ours.text, theirs.text)

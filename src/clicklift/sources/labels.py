@@ -1,99 +1,107 @@
 """All of a warehouse's labels in some columns, which it sends only if none of them is an id."""
 
 from collections.abc import Collection, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from clicklift.engines.columns import Column, Kind
 from clicklift.sources.ids import no_id
 from clicklift.sources.veils import Veil
 
 MAY_BE_IDS = (Kind.TEXT, Kind.INTEGER, Kind.FLOAT, Kind.OTHER)
+# For a group of rows, each of which has its user in `who`.
+ID_RANGE = (
+    "min(who) AS low, max(who) AS high, min(nullif(who, '')) AS low_id, "
+    "min(nullif(bit_length(who), 0)) AS fewest_bits, max(bit_length(who)) AS most_bits"
+)
 
 _MOST_LABELS = 100_000
 _FEWEST_LONE, _MOST_LONE = 5, 2 / 3  # of a column's values, that each belong to one user
 _SHORTEST_ID = 5  # a shorter label may equal an id by chance
+_LONGEST_CODE = 8  # and so may a number of this length, such as a postcode or a date
 
 
-def _grouped(table: str, who: str | None, columns: Sequence[Column]) -> str:
-    """Count the rows of each combination, beside the range of its users' ids."""
-    texts = ", ".join(f"coalesce({c.text}, '') AS k{place}" for place, c in enumerate(columns))
-    keys = ", ".join(dict.fromkeys(column.sql for column in columns))
-    if not who:
-        return f"SELECT {texts}, count(*) AS n FROM {table} GROUP BY {keys}"
-    return (
-        f"SELECT {texts}, count(*) AS n, min(who) AS low, max(who) AS high, "
-        "min(nullif(who, '')) AS low_id, min(nullif(bit_length(who), 0)) AS fewest_bits, "
-        f"max(bit_length(who)) AS most_bits FROM (SELECT *, {who} AS who FROM {table}) AS named "
-        f"GROUP BY {keys}"
-    )
+def resembles_an_id(veil: Veil, label: str, alone: str = "false") -> str:
+    """Whether a label lies within the groups' ID_RANGE, by its order and its length.
 
-
-def _may_be_anyones(veil: Veil, k: str) -> str:
-    """Whether a label lies among the ids, by its order and its length.
-
-    Where users and shops are both numbered, a shop's number is some user's by chance.
+    A plain word or a short number is no id if users share it.
     """
-    number = veil.engine.matches(k, f"[0-9]{{{_SHORTEST_ID},}}")
-    numbered = f"max(CASE WHEN {number} AND low < high THEN 1 ELSE 0 END) OVER () = 1"
+    matches, bare = veil.engine.matches, f"trim({label})"
+    is_code = matches(bare, f"[0-9]{{1,{_LONGEST_CODE}}}")
+    shared_code = f"CASE WHEN {is_code} AND low < high THEN 1 ELSE 0 END"
     return (
-        f"{k} BETWEEN min(low_id) OVER () AND max(high) OVER () "
-        f"AND bit_length({k}) BETWEEN min(fewest_bits) OVER () AND max(most_bits) OVER () "
-        f"AND NOT ({number} AND {numbered}) AND NOT ({no_id(k)})"
+        f"length({bare}) >= {_SHORTEST_ID} AND NOT ({no_id(bare)}) "
+        f"AND {bare} BETWEEN min(low_id) OVER () AND max(high) OVER () "
+        f"AND bit_length({bare}) BETWEEN min(fewest_bits) OVER () AND max(most_bits) OVER () "
+        f"AND CASE WHEN {is_code} THEN max({shared_code}) OVER (PARTITION BY length({bare})) = 0 "
+        f"ELSE {alone} OR {matches(bare, '.*[0-9@].*')} END"
     )
 
 
-def _query(
-    veil: Veil,
-    table: str,
-    every: Sequence[Column],
-    columns: Sequence[Column],
-    compared: Collection[Column],
-) -> str:
-    """A label that may leave starts with =. Those of `compared` are looked up among all ids."""
-    who = veil.who(every)
-    source, weighed, judged = f"({_grouped(table, who, columns)}) AS grouped", "", ""
-    for place, column in enumerate(columns):
-        k, own = f"k{place}", f"OVER (PARTITION BY k{place})"
-        alone = f"min(low) {own} = max(high) {own}" if who else f"sum(n) {own} = 1"
-        is_safe = column.kind not in MAY_BE_IDS or veil.are_counts(every)
-        known = "true" if is_safe else f"{veil.is_word(k)} OR {veil.is_time(k)}"
-        is_id = veil.engine.matches(k, " *[^@ ]+@[^@ ]+[.][A-Za-z]+ *")
-        if who:
-            anyones = _may_be_anyones(veil, k)
-            if column in compared:
-                everyone = f"SELECT DISTINCT {who} AS {k}_id FROM {table}"
-                source += f" LEFT JOIN ({everyone}) AS {k}_ids ON {k} = {k}_id"
+class Labelled(NamedTuple):
+    """Some rows of a table."""
+
+    veil: Veil
+    rows: str
+    table: str
+    every: Sequence[Column]  # of the table's
+
+    def _grouped(self, columns: Sequence[Column]) -> str:
+        """Count the rows of each combination, and see if a label is one of its own row's ids."""
+        who, people = self.veil.who(self.every), list(filter(self.veil.names_people, self.every))
+        each = [f"coalesce({c.text}, '') AS k{place}" for place, c in enumerate(columns)]
+        for place, column in enumerate(columns if who else ()):
+            is_own = " OR ".join(f"{column.text} = {person.text}" for person in people)
+            each.append(f"max(CASE WHEN {is_own} THEN 1 ELSE 0 END) AS k{place}_own")
+        return (
+            f"SELECT {', '.join([*each, *[ID_RANGE] * bool(who)])}, count(*) AS n "
+            f"FROM (SELECT *, {who or 0} AS who FROM {self.rows}) AS named "
+            f"GROUP BY {', '.join(dict.fromkeys(column.sql for column in columns))}"
+        )
+
+    def _query(self, columns: Sequence[Column], compared: Collection[Column]) -> str:
+        """A label that may leave starts with =. Those of `compared` are looked up among all ids."""
+        veil, who = self.veil, self.veil.who(self.every)
+        source, weighed, judged = f"({self._grouped(columns)}) AS grouped", "", ""
+        for place, column in enumerate(columns):
+            k, own = f"k{place}", f"OVER (PARTITION BY k{place})"
+            alone = f"min(low) {own} = max(high) {own}" if who else f"sum(n) {own} = 1"
+            is_safe = column.kind not in MAY_BE_IDS or veil.are_counts(self.every)
+            known = "true" if is_safe else f"{veil.is_word(k)} OR {veil.is_time(k)}"
+            is_own = veil.engine.matches(k, " *[^@ ]+@[^@ ]+[.][A-Za-z]+ *")
+            is_own += f" OR ({k}_own = 1 AND length({k}) >= {_SHORTEST_ID})" if who else ""
+            anyones = resembles_an_id(veil, k, alone) if who else "false"
+            if who and column in compared:
+                everyone = f"SELECT DISTINCT {who} AS {k}_id FROM {self.table}"
+                source += f" LEFT JOIN ({everyone}) AS {k}_ids ON trim({k}) = {k}_id"
                 anyones += f" AND {k}_id IS NOT NULL"
-            is_id += f" OR (length({k}) >= {_SHORTEST_ID} AND ({k} = low OR ({anyones})))"
-        weighed += (
-            f", CAST(1 AS DOUBLE) / count(*) {own} AS {k}_weight, "
-            f"CASE WHEN {alone} AND NOT ({known}) THEN CASE WHEN {is_id} THEN 2 ELSE 1 END "
-            f"ELSE 0 END AS {k}_lone"
-        )
-        lone = f"sum({k}_lone * {k}_weight) OVER ()"
-        judged += (
-            f", CASE WHEN max({k}_lone) OVER () = 2 THEN '' "
-            f"WHEN {lone} < {_FEWEST_LONE - 0.5} OR {lone} <= {_MOST_LONE:.2f} * "
-            f"sum({k}_weight) OVER () THEN '=' || {k} ELSE '' END AS shown_{k}"
-        )
-    return f"SELECT n{judged} FROM (SELECT *{weighed} FROM {source}) AS weighed"
+            weighed += (
+                f", CAST(1 AS DOUBLE) / count(*) {own} AS {k}_weight, "
+                f"CASE WHEN {known} THEN 0 WHEN ({anyones}) OR ({alone} AND ({is_own})) THEN 2 "
+                f"WHEN {alone} THEN 1 ELSE 0 END AS {k}_lone"
+            )
+            lone = f"sum({k}_lone * {k}_weight) OVER ()"
+            judged += (
+                f", CASE WHEN max({k}_lone) OVER () = 2 THEN '' "
+                f"WHEN {lone} < {_FEWEST_LONE - 0.5} OR {lone} <= {_MOST_LONE:.2f} * "
+                f"sum({k}_weight) OVER () THEN '=' || {k} ELSE '' END AS shown_{k}"
+            )
+        return f"SELECT n{judged} FROM (SELECT *{weighed} FROM {source}) AS weighed"
 
+    def counted(
+        self, columns: Sequence[Column], most: int
+    ) -> tuple[dict[tuple[str, ...], int], list[Column]]:
+        """Count the rows by their labels in `columns`.
 
-def shared_labels(
-    veil: Veil, table: str, every: Sequence[Column], columns: Sequence[Column], most: int
-) -> tuple[dict[tuple[str, ...], int], list[Column]]:
-    """Count all rows by their labels in `columns`, which are among `every` one of the table's.
+        Also return the columns that were withheld: most of their values are one user's each, or
+        one is an address or some user's id.
+        """
+        limit = f"LIMIT {max(most, _MOST_LABELS) + 1}"  # the same query then serves most questions
 
-    Also return the columns that were withheld: most of their values are one user's each, or one
-    such value is an address or some user's id.
-    """
-    limit = f"LIMIT {max(most, _MOST_LABELS) + 1}"  # the same query then serves most questions
+        def ask(compared: Collection[Column]) -> tuple[list[tuple[Any, ...]], list[Column]]:
+            found = self.veil.engine.rows(f"{self._query(columns, compared)} {limit}")
+            return found, [c for place, c in enumerate(columns, 1) if found and not found[0][place]]
 
-    def ask(compared: Collection[Column]) -> tuple[list[tuple[Any, ...]], list[Column]]:
-        found = veil.engine.rows(f"{_query(veil, table, every, columns, compared)} {limit}")
-        return found, [c for place, c in enumerate(columns, 1) if found and not found[0][place]]
-
-    found, withheld = ask(())
-    if withheld:  # to look labels up among the ids takes a further pass, so it waits for a doubt
-        found, withheld = ask(withheld)
-    return {tuple(text[1:] for text in texts): rows for rows, *texts in found[: most + 1]}, withheld
+        found, withheld = ask(())
+        if withheld:  # looking labels up among the ids takes a further pass, so it awaits a doubt
+            found, withheld = ask(withheld)
+        return {tuple(x[1:] for x in texts): rows for rows, *texts in found[: most + 1]}, withheld

@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 from clicklift.engines.base import Reuse, Step
 from clicklift.engines.columns import Column, Kind
 from clicklift.parse.headers import fold
+from clicklift.sources.labels import ID_RANGE, resembles_an_id
 from clicklift.sources.veils import Veil
 
 FEWEST_SHOWN = 10  # users who must share a value before anything names it
@@ -86,14 +87,19 @@ def _label_steps(veil: Veil, labels: Sequence[Column], who: str | None) -> list[
     keys = [f"k{place}" for place in range(len(labels))]
     named = "".join(f", coalesce({c.text}, '') AS {k}" for c, k in zip(labels, keys, strict=True))
     users = "count(DISTINCT who)" if who else "count(*)"
-    shared = "".join(f", max(users) OVER (PARTITION BY {k}) AS {k}_users" for k in keys)
+    shared = ""
+    for k in keys:  # a label that many share may still be an id, as that of who referred them
+        doubt = resembles_an_id(veil, k) if who else "false"
+        shared += f", CASE WHEN {doubt} THEN 0 ELSE max(users) OVER (PARTITION BY {k}) END"
+        shared += f" AS {k}_users"
     shown = "".join(
         f", CASE WHEN {k}_users >= {FEWEST_SHOWN} OR {veil.is_word(k)} THEN '=' || {k} ELSE '' END "
         f"AS shown_{k}"
         for k in keys
     )
     grouped = (
-        f"SELECT {', '.join(keys)}, count(*) AS n_rows, {users} AS users "
+        f"SELECT {', '.join(keys)}, count(*) AS n_rows, {users} AS users"
+        f"{f', {ID_RANGE}' if who else ''} "
         f"FROM (SELECT {who or 0} AS who{named} FROM head) AS named GROUP BY {', '.join(keys)}"
     )
     return [

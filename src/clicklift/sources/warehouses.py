@@ -12,7 +12,7 @@ from clicklift.engines.columns import Column, Kind
 from clicklift.errors import InputError
 from clicklift.parse.headers import fold, quoted
 from clicklift.sources import tables
-from clicklift.sources.labels import MAY_BE_IDS, shared_labels
+from clicklift.sources.labels import MAY_BE_IDS, Labelled
 from clicklift.sources.looks import Look, look_at
 from clicklift.sources.tables import Table
 from clicklift.sources.veils import Veil
@@ -34,6 +34,7 @@ class _Part(NamedTuple):
 class WarehouseTable(Table):
     veil: Veil
     looks: dict[str, Look]  # by relation
+    view: str  # all the rows that it had
     opened: Sequence[Column]  # all that it had, though `columns` may now leave some out
     part: _Part | None = None
 
@@ -92,11 +93,13 @@ class WarehouseTable(Table):
         found = look.counted(columns) if self.partial or look.complete else None
         if found is None:
             rows = self.part.whole if self.part and self.partial else self
-            found, withheld = shared_labels(self.veil, rows.sql, self.opened, columns, most)
+            found, withheld = Labelled(self.veil, rows.sql, self.view, self.opened).counted(
+                columns, most
+            )
             for column in withheld:
                 raise InputError(
                     f"{self.name}: some values of {quoted(column.name)} belong to one user each "
-                    "and look like ids, and no id leaves the warehouse. Choose another column, or "
+                    "or are users' ids, and no id leaves the warehouse. Choose another column, or "
                     "mend or group its values in a SELECT."
                 )
         return dict(list(found.items())[: most + 1])
@@ -152,5 +155,6 @@ def warehouse_table(warehouse: Any, source: Any, view: str) -> Table:
         locate=lambda *_: None,
         veil=warehouse.veil,
         looks={},
+        view=sql,
         opened=columns,
     )

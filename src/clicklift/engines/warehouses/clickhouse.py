@@ -1,7 +1,4 @@
-"""ClickHouse departs from SQL in two ways. Settings undo them, but a read-only account has none.
-
-An alias hides the column of its name, and an outer join fills in 0 or '' where others put NULL.
-"""
+"""Where ClickHouse departs from SQL. Settings undo some of it, but a read-only account has none."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -11,8 +8,17 @@ from sqlglot import exp
 _MOST_EQUALITIES = 2  # it turns more of them back into an IN
 
 
-def as_standard(tree: Any, sources: Mapping[str, Sequence[str]]) -> None:
+def for_clickhouse(tree: Any, sources: Mapping[str, Sequence[str]]) -> None:
     """Rewrite a query in place. `sources` has the names of each source's columns."""
+    _as_equalities(tree)
+    _with_double_bounds(tree)
+    _respecting_nulls(tree)
+    _with_values_in_arrays(tree)
+    _as_standard(tree, sources)
+
+
+def _as_standard(tree: Any, sources: Mapping[str, Sequence[str]]) -> None:
+    """An alias hides the column of its name there, and an outer join fills in 0 or '' for NULL."""
     known = dict(sources)
     for step in tree.ctes:
         known[step.alias] = _names(step.this, known)
@@ -31,7 +37,7 @@ def as_standard(tree: Any, sources: Mapping[str, Sequence[str]]) -> None:
                 _nullable(relation, _names(relation, known))
 
 
-def as_equalities(tree: Any) -> None:
+def _as_equalities(tree: Any) -> None:
     """It skips a partition where a function of its key equals a text, but not for an IN."""
     for test in list(tree.find_all(exp.In)):
         if not (test.expressions and all(isinstance(one, exp.Lower) for one in test.expressions)):
@@ -43,12 +49,30 @@ def as_equalities(tree: Any) -> None:
             test.replace(exp.paren(exp.or_(*map(test.this.eq, texts.values())).and_(filled)))
 
 
-def with_double_bounds(tree: Any) -> None:
+def _with_double_bounds(tree: Any) -> None:
     """A double and a large whole number share no type there, which `least` needs."""
     for least in tree.find_all(exp.Least):
         if (cast := least.this.find(exp.Cast)) and cast.is_type("DOUBLE"):
             for bound in (one for one in least.expressions if one.is_int):
                 bound.replace(exp.cast(bound, "DOUBLE"))
+
+
+def _respecting_nulls(tree: Any) -> None:
+    """Its first value is otherwise the first that is not NULL."""
+    for first in list(tree.find_all(exp.FirstValue)):
+        first.replace(exp.RespectNulls(this=first.copy()))
+
+
+def _with_values_in_arrays(tree: Any) -> None:
+    """SQLGlot writes VALUES as a union, and it gives up planning one of a thousand parts."""
+    for values in list(tree.find_all(exp.Values)):
+        each = exp.Anonymous(this="arrayJoin", expressions=[exp.array(*values.expressions)])
+        columns = [
+            exp.func("tupleElement", "listed", place, dialect="clickhouse").as_(name)
+            for place, name in enumerate(values.alias_column_names, 1)
+        ]
+        rows = exp.select(each.as_("listed")).subquery(f"{values.alias}_rows")
+        values.replace(exp.select(*columns).from_(rows).subquery(values.alias))
 
 
 def _relations(select: Any) -> list[Any]:

@@ -9,7 +9,7 @@ import sqlglot
 from sqlglot import exp
 
 from clicklift.engines.dialects import SparkDialect
-from clicklift.engines.warehouses.clickhouse import as_equalities, as_standard, with_double_bounds
+from clicklift.engines.warehouses.clickhouse import for_clickhouse
 from clicklift.engines.warehouses.spellings import CLICKHOUSE, DATABRICKS, POSTGRES, Spelling
 from clicklift.errors import InputError
 
@@ -66,9 +66,7 @@ class Translator:
             if isinstance(node.parent, exp.From | exp.Join) and not node.alias:
                 node.set("alias", exp.TableAlias(this=exp.to_identifier(f"rows_{node.depth}")))
         if self.spelling is CLICKHOUSE:
-            as_equalities(tree)
-            with_double_bounds(tree)
-            as_standard(tree, {name: source.columns for name, source in sources.items()})
+            for_clickhouse(tree, {name: source.columns for name, source in sources.items()})
         if self.spelling is POSTGRES:
             _in_own_collation(tree)
             _in_any_locale(tree)

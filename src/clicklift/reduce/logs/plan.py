@@ -87,7 +87,7 @@ def plan_logs(engine: Engine, sources: Mapping[str, Any], options: LogOptions) -
             f"{entry.table.name} has no 'timestamp' column. Name it with --timestamp, or give "
             "--start if everyone was assigned before the campaign began."
         )
-    joined = with_attributes(engine, entry.table, entry.id, options)
+    joined = with_attributes(engine, entry.table, entry.id, options, is_log=True)
     if options.get("attributes") is not None:
         entry = logs[entry.name] = replace(
             entry, table=joined.table, no_attributes=joined.unmatched
