@@ -2,6 +2,7 @@
 
 import io
 from dataclasses import replace
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -323,3 +324,39 @@ def test_the_audit_does_not_name_whom_a_filter_dropped():
     lines = cl.read_users(frame, where=["login!=p1,p2", "is_bot!=1"]).audit.lines
     descriptions = [line.description for line in lines]
     assert descriptions == ["Left out by --where on 'login'", "Left out by --where is_bot!=1"]
+
+
+@pytest.mark.parametrize("places", ["", ".00"])
+def test_long_ids_that_one_double_would_hold_stay_apart(places):
+    first = 120_210_000_000_000_001
+    table = pd.DataFrame(
+        {"arm": n % 2, "converted": n < 9, "campaign": Decimal(f"{first + (n % 8 < 2)}{places}")}
+        for n in range(80)
+    )
+    assert cl.read_users(table, where=f"campaign={first}").totals.users == 60
+    assert cl.read_users(table, where=f"campaign!={first}").totals.users == 20
+    with pytest.raises(cl.InputError, match="no row"):
+        cl.read_users(table, where=f"campaign={first + 4}")
+
+
+def test_another_tests_refunds_do_not_say_how_to_read_this_ones():
+    table = pd.DataFrame(
+        {
+            "experiment": test,
+            "arm": n % 2,
+            "converted": 1,
+            "revenue": 100.0,
+            "refunded_amount": back,
+        }
+        for test, back in (("a", 40.0), ("b", 150.0))
+        for n in range(10)
+    )
+    counts = cl.read_users(table, experiment="a")
+    assert counts.cells.primary.amounts["revenue"].total.sum() == 600
+
+
+def test_a_user_whom_the_attributes_give_no_day_of_entry():
+    table = pd.DataFrame({"user_id": range(1, 9), "arm": [0, 1] * 4, "converted": 0})
+    traits = pd.DataFrame({"user_id": range(2, 9), "joined": pd.Timestamp("2026-03-02 10:00")})
+    with pytest.raises(cl.InputError, match="'joined' is empty"):
+        cl.read_users(table, attributes=traits, entry_day="joined")

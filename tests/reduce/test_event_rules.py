@@ -369,3 +369,11 @@ def test_what_is_spared_without_a_spend_changes_no_estimate(seed, tmp_path):
     options = messy_logs.write(logs, tmp_path, seed) | options | {"window": "2d", "by": "device"}
     direct, saved = cl.analyze(**options), cl.analyze(cl.read_events(**options))
     assert direct.to_json() == saved.to_json()
+
+
+@pytest.mark.parametrize("zeros", [".0", ".00", ",000000000"])
+@pytest.mark.parametrize(("column", "bad"), [("is_cancelled", 1), ("is_paid", 0), ("is_refund", 1)])
+def test_a_yes_or_no_may_have_decimals(read, column, bad, zeros):
+    rows = [f'{user},2026-03-03T10:00Z,"{n}{zeros}"' for user, n in (("c", bad), ("t", 1 - bad))]
+    counts = read(conversions="\n".join([f"user_id,timestamp,{column}", *rows]))
+    assert (counts.control_converters, counts.treatment_converters) == (0, 1)

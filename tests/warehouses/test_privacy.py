@@ -195,6 +195,7 @@ def test_an_id_is_withheld_however_it_stands(warehouse, watched, stray, rows, wh
     [
         ("kinder", lambda n: f"{NAMES[n]}son", ["basic", "premium"]),
         ("kit 3", lambda n: f"{NAMES[n]}{n:02}", ["kit 1", "kit 2"]),
+        ("10000", lambda n: 10_000 + n, ["2500", "5000"]),
         ("10003", lambda n: 10_000 + n, ["10001", "10002"]),
     ],
 )

@@ -43,6 +43,12 @@ class Dialect(ABC):
         """Whether a text is one of these lower-case words, whatever its case or padding."""
         return f"lower(trim({text})) IN ({', '.join(map(self.literal, sorted(words)))})"
 
+    def says(self, text: str, answers: Iterable[str]) -> str:
+        """Whether a text is one of these words for yes or no. A decimal's 1.00 is 1."""
+        whole = self.substitute(text, "^ *([01])[.,]0+ *$", r"\1")
+        marked = f"{text} LIKE '%.0%' OR {text} LIKE '%,0%'"
+        return self.is_among(f"CASE WHEN {marked} THEN {whole} ELSE {text} END", answers)
+
     def moment(self, micros: int, kind: Kind) -> str:
         """A constant date or time. Comparing a column with one lets an engine skip partitions."""
         text = moment_text(micros, kind)

@@ -49,8 +49,8 @@ def with_attributes(
     numeric = ours.numeric and theirs.numeric
     left, right = (ours.sql, theirs.sql) if numeric else (ours.text, theirs.text)
     others = [c for c in traits.columns if c not in (key, *columns) and not has(table, c.name)]
-    named = "".join(f", {comparable(c)} AS a{c.sql}" for c in (*columns, *others))
-    listing = f"(SELECT {right} AS attribute_id{named} FROM {traits.sql}) AS listing"
+    listed = "".join(f", {comparable(c)} AS a{c.sql}" for c in (*columns, *others))
+    listing = f"(SELECT {right} AS attribute_id{listed} FROM {traits.sql}) AS listing"
     rows = f"{listing} WHERE NOT ({no_id('attribute_id', numeric=numeric)})"
     repeats = _repeats(traits, rows, columns)
     each = f"SELECT * FROM {rows}"
@@ -70,11 +70,16 @@ def with_attributes(
     added = {column._replace(sql=f"a{column.sql}"): column for column in (*columns, *others)}
 
     def locate(column: Column, text: str) -> str | None:
-        return traits.locate(added[column], text) if column in added else table.locate(column, text)
+        if column in added:
+            return traits.locate(added[column], text)
+        # One of theirs that was cut to its days is in neither table.
+        return table.locate(column, text) if has(table, column.name) else None
 
-    wider = replace(table, columns=[*table.columns, *list(added)[: len(columns)]], locate=locate)
+    named = [*table.columns, *list(added)[: len(columns)]]
+    # A user table's unused attributes are surveyed, so a warehouse's look must cover them.
+    wider = replace(table, columns=named if is_log else [*table.columns, *added]).joined(join)
     return Joined(
-        wider.joined(join),
+        replace(wider, columns=named, locate=locate),
         "(attribute_id IS NULL)",
         [column.name for column in traits.columns if column not in (key, *columns)],
         [f"Rows of the attributes that repeat a user, read once: {repeats:,}."] if repeats else [],

@@ -1,6 +1,7 @@
 """Columns of times, cut to their days so that they can be grouped."""
 
 import re
+from dataclasses import replace
 
 from clicklift.engines.columns import Column, Kind
 from clicklift.parse import dates
@@ -35,7 +36,8 @@ def as_day(table: Table, column: Column) -> Column:
     if column.kind in _TIMES:
         day = engine.quotient(engine.micros(column.sql, column.kind), DAY)
         return column._replace(sql=f"(DATE '1970-01-01' + CAST({day} AS INT))", kind=Kind.DATE)
-    texts = sorted(text.strip() for (text,) in table.glance().distinct([column], 100))
+    first = replace(table, columns=list(dict.fromkeys([*table.columns, column]))).glance()
+    texts = sorted(text.strip() for (text,) in first.distinct([column], 100))
     texts = [text for text in texts if not is_null(text)]
     if not texts or not are_times(texts[0], texts[-1]):
         return column

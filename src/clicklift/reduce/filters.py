@@ -207,7 +207,9 @@ def _spellings(table: Table, column: Column, value: str) -> set[str]:
     for whole in [one for one in keys if re.fullmatch(r"-?\d+", one)]:
         keys |= {f"{whole}{mark}{zeros}" for mark in ".," for zeros in ("0", "00")}
     if re.fullmatch(r"\d{4}-\d\d-\d\d", key):
-        keys.add(f"{key} 00:00:00")
+        is_typed = column.kind in (Kind.LOCAL_TIME, Kind.INSTANT)  # ClickHouse writes every digit
+        fractions = ["", *[f".{'0' * digits}" for digits in (3, 6, 9)] * is_typed]
+        keys |= {f"{key} 00:00:00{fraction}" for fraction in fractions}
     return keys | {"nan"} if not key and column.kind is Kind.FLOAT else keys
 
 
@@ -215,6 +217,15 @@ def _is_day(text: str) -> bool:
     with suppress(ValueError):
         return str(dt.date.fromisoformat(text)) == text
     return False
+
+
+def _as_numbers(column: Column, keys: Sequence[str]) -> Iterator[str]:
+    """Yield tests that a column has one of these numbers. As doubles, long ids would be alike."""
+    numbers = list(filter(_NUMBER.fullmatch, keys))
+    long = {key for key in numbers if "e" not in key and abs(float(key)) >= 2**53}
+    if short := [key for key in numbers if key not in long]:
+        yield f"TRY_CAST({column.text} AS DOUBLE) IN ({', '.join(short)})"
+    yield from (f"{column.text} LIKE '{key}.0%'" for key in sorted(long) if "." not in key)
 
 
 def _any_of(table: Table, column: Column, values: Sequence[str]) -> str:
@@ -229,8 +240,8 @@ def _any_of(table: Table, column: Column, values: Sequence[str]) -> str:
         return f"({column.sql} IN ({days}) AND {column.sql} IS NOT NULL)"
     texts = ", ".join(f"lower({table.engine.literal(key)})" for key in keys)
     test = f"lower(trim(coalesce({column.text}, ''))) IN ({texts})"
-    if column.kind in (Kind.FLOAT, Kind.OTHER) and numbers:
-        test += f" OR coalesce(TRY_CAST({column.text} AS DOUBLE) IN ({numbers}), false)"
+    if column.kind in (Kind.FLOAT, Kind.OTHER):
+        test += "".join(f" OR coalesce({one}, false)" for one in _as_numbers(column, keys))
     # That finds every spelling, but skips no partition. Naming the unwanted ones does.
     others = [x for x in table.partitions(column) if x.isascii() and x.strip().lower() not in keys]
     if others:

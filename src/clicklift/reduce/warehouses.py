@@ -35,6 +35,7 @@ def _veil(engine: Engine, local: Engine, options: Mapping[str, Any]) -> Veil:
         events={name.strip().lower() for name in given(*_EVENTS)},
         ids=set(map(fold, given("user_id", "unit"))),
         labels=re.compile("|".join([*map(fold, labels), *_ORDER_LABELS])),
+        keys=re.compile("|".join(map(fold, [*labels, *given("order_id")]))),
         counts=re.compile("|".join(counts)),
         ignored=set(map(fold, given("ignore"))),
     )

@@ -23,16 +23,16 @@ _LONGEST_CODE = 8  # and so may a number of this length, such as a postcode or a
 def resembles_an_id(veil: Veil, label: str, alone: str = "false") -> str:
     """Whether a label lies within the groups' ID_RANGE, by its order and its length.
 
-    A plain word or a short number is no id if users share it.
+    A plain word is no id if users share it, nor a short number if they share one like it.
     """
     matches, bare = veil.engine.matches, f"trim({label})"
     is_code = matches(bare, f"[0-9]{{1,{_LONGEST_CODE}}}")
-    shared_code = f"CASE WHEN {is_code} AND low < high THEN 1 ELSE 0 END"
+    digits = f"max(CASE WHEN {is_code} AND low < high THEN length({bare}) ELSE 0 END) OVER ()"
     return (
         f"length({bare}) >= {_SHORTEST_ID} AND NOT ({no_id(bare)}) "
         f"AND {bare} BETWEEN min(low_id) OVER () AND max(high) OVER () "
         f"AND bit_length({bare}) BETWEEN min(fewest_bits) OVER () AND max(most_bits) OVER () "
-        f"AND CASE WHEN {is_code} THEN max({shared_code}) OVER (PARTITION BY length({bare})) = 0 "
+        f"AND CASE WHEN {is_code} THEN length({bare}) > {digits} + 1 "
         f"ELSE {alone} OR {matches(bare, '.*[0-9@].*')} END"
     )
 
@@ -64,7 +64,12 @@ class Labelled(NamedTuple):
         source, weighed, judged = f"({self._grouped(columns)}) AS grouped", "", ""
         for place, column in enumerate(columns):
             k, own = f"k{place}", f"OVER (PARTITION BY k{place})"
-            alone = f"min(low) {own} = max(high) {own}" if who else f"sum(n) {own} = 1"
+            alone = f"sum(n) {own} = 1"
+            if who:  # unless it has one value throughout, as the advertiser's own id does
+                alone = (
+                    f"CASE WHEN min(low) OVER () = max(high) OVER () THEN {alone} "
+                    f"ELSE min(low) {own} = max(high) {own} END"
+                )
             is_safe = column.kind not in MAY_BE_IDS or veil.are_counts(self.every)
             known = "true" if is_safe else f"{veil.is_word(k)} OR {veil.is_time(k)}"
             is_own = veil.engine.matches(k, " *[^@ ]+@[^@ ]+[.][A-Za-z]+ *")

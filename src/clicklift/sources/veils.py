@@ -66,6 +66,7 @@ class Veil:
     events: Collection[str]  # that the caller named
     ids: Collection[str]  # the columns that the caller says hold ids
     labels: re.Pattern[str]  # for the columns whose values are needed
+    keys: re.Pattern[str]  # for those, and others whose values must be told apart
     counts: re.Pattern[str]  # for a column of how many users a row stands for
     ignored: Collection[str]
 
@@ -96,7 +97,7 @@ class Veil:
         for letter, accented in _ACCENTS.items():
             # PostgreSQL's C locale lowers only A to Z.
             folded = engine.substitute(folded, f"{accented}|{accented.upper()}", letter)
-        listed = engine.is_among(text, {*NULLS, *YES, *NO, "0.0", "1.0", *self.events})
+        listed = engine.says(text, {*NULLS, *YES, *NO, *self.events})
         return (
             f"CASE WHEN {listed} THEN true WHEN {engine.matches(text, '[^0-9]{1,40}')} "
             f"THEN {engine.matches(folded, self.words)} ELSE false END"

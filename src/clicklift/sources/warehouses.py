@@ -10,7 +10,7 @@ import numpy as np
 from clicklift.engines.base import Fetched
 from clicklift.engines.columns import Column, Kind
 from clicklift.errors import InputError
-from clicklift.parse.headers import fold, quoted
+from clicklift.parse.headers import fold, listed, quoted
 from clicklift.sources import tables
 from clicklift.sources.labels import MAY_BE_IDS, Labelled
 from clicklift.sources.looks import Look, look_at
@@ -96,11 +96,15 @@ class WarehouseTable(Table):
             found, withheld = Labelled(self.veil, rows.sql, self.view, self.opened).counted(
                 columns, most
             )
+            people = [one.name for one in self.opened if self.veil.names_people(one)]
+            people *= not any("user" in fold(name) for name in people)  # which leaves no doubt
             for column in withheld:
                 raise InputError(
                     f"{self.name}: some values of {quoted(column.name)} belong to one user each "
                     "or are users' ids, and no id leaves the warehouse. Choose another column, or "
                     "mend or group its values in a SELECT."
+                    + f" If {listed(people)} names no users, leave it out there."
+                    * bool(people)
                 )
         return dict(list(found.items())[: most + 1])
 

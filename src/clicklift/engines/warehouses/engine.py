@@ -79,10 +79,10 @@ class Warehouse(Engine):
         # Only users are grouped by a uuid. PostgreSQL has no min(uuid), which labels would need.
         if spelling is POSTGRES and type_name == _UUID and is_person:
             return own._replace(is_uuid=True)
-        # A decimal is an amount, unless it may be an id that a double would round.
+        # A decimal is an amount, unless it may be an id or a label that a double would round.
         is_decimal = _DECIMAL.fullmatch(type_name) and scale != 0
         if is_decimal or (spelling is SNOWFLAKE and kind is Kind.INTEGER and scale):
-            if not (is_person or _KEY.search(name)):
+            if not (is_person or _KEY.search(name) or self.veil.keys.fullmatch(fold(name))):
                 return Column(name, templates["read_decimal"].format(own.sql), Kind.FLOAT)
             kind = Kind.OTHER
         sql = templates.get(f"read_{kind.name.lower()}", "{0}").format(own.sql)

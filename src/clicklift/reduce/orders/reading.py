@@ -31,7 +31,7 @@ def _without(feed: Feed, columns: Sequence[Column]) -> Feed:
 def _flagged_refunds(feed: Feed, flag: Column, keys: Keys | None) -> str | None:
     """Beside amounts given back, the flag marks their orders, unless those have other rows."""
     table = feed.table
-    flagged = f"coalesce({table.engine.is_among(flag.text, {*YES, '1.0'})}, false)"
+    flagged = f"coalesce({table.engine.says(flag.text, YES)}, false)"
     if not refund_column(feed):
         return flagged
     if feed.by_item or not (keys and keys.order_id):

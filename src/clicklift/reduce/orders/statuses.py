@@ -118,13 +118,13 @@ def cancelling_columns(feed: Feed) -> dict[Column, str]:
         if has_amount or feed.asked(column):
             continue
         if words.PAID_NAME.fullmatch(name):
-            negated, answers = False, {*NO, "0.0"} if plain else set()
+            negated, answers = False, set(NO) if plain else set()
         elif not seen or words.WHEN_OR_WHY_NAME.search(name) or any(map(_DATE.match, seen)):
-            negated, answers = True, {*NO, *NULLS, "0.0", "nat", "0000-00-00 00:00:00"}
+            negated, answers = True, {*NO, *NULLS, "nat", "0000-00-00 00:00:00"}
         else:
-            negated, answers = False, {*YES, "1.0"} if plain else set()
+            negated, answers = False, set(YES) if plain else set()
         if answers:
-            test = feed.table.engine.is_among(f"coalesce({column.text}, '')", answers)
+            test = feed.table.engine.says(f"coalesce({column.text}, '')", answers)
             tests[column] = f"NOT ({test})" if negated else test
     return tests
 

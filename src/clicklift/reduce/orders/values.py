@@ -50,7 +50,7 @@ def _unit_of(column: Column) -> str:
 def _holds_money(feed: Feed, column: Column) -> bool:
     """`refunded` may be a yes, a no or a date, and `refunds` their number."""
     if short_name(column) in ("refund", "refunded"):
-        answer = feed.table.engine.is_among(column.text, {*YES, *NO, *NULLS, "0.0", "1.0"})
+        answer = feed.table.engine.says(column.text, {*YES, *NO, *NULLS})
         undated = f"replace({column.text}, '/', '-') NOT LIKE '%-%-%'"
         return feed.table.has_row(f"NOT ({answer}) AND {undated}", [column])
     if not short_name(column).endswith("s"):

@@ -27,6 +27,11 @@ def comparable(column: Column) -> str:
     return column.text if column.kind is Kind.OTHER else column.sql
 
 
+def _ordered(column: Column) -> str:
+    """Return SQL that has a least value, which PostgreSQL's booleans have not."""
+    return column.text if column.kind is Kind.BOOLEAN else comparable(column)
+
+
 def as_number(value: str) -> str:
     number = f"TRY_CAST({value} AS DOUBLE)"
     return f"CASE WHEN abs({number}) < 1e100 THEN {number} ELSE 0 END"
@@ -95,7 +100,7 @@ class Rows:
         found = self.table.engine.fetch(
             f"SELECT {texts}, a, CAST(sum(n) AS DOUBLE) AS users, "
             "CAST(sum(n * y) AS DOUBLE) AS converters "
-            f"FROM {self._people(value, [column.sql for column in self.within])} "
+            f"FROM {self._people(value, list(map(_ordered, self.within)))} "
             f"GROUP BY {', '.join(('v', *keys))}, a LIMIT {MOST_GROUPS + 1}"
         )
         if len(found["a"]) > MOST_GROUPS:
@@ -113,13 +118,10 @@ class Rows:
 
     def vary(self, columns: Sequence[Column]) -> list[bool]:
         """Say which columns have more than one value. This reads no other, so it is quick."""
-        texts = [
-            column.text if column.kind is Kind.BOOLEAN else comparable(column) for column in columns
-        ]
         each = ", ".join(
             f"CASE WHEN min({v}) < max({v}) OR count({v}) BETWEEN 1 AND count(*) - 1 "
             f"THEN 1 ELSE 0 END AS v{place}"
-            for place, v in enumerate(texts)
+            for place, v in enumerate(map(_ordered, columns))
         )
         return list(map(bool, self.table.engine.rows(f"SELECT {each} FROM {self.table.sql}")[0]))
 

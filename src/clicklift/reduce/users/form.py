@@ -22,6 +22,7 @@ from clicklift.reduce.filters import (
     experiment_column,
     first_named,
     ignored,
+    kept_rows,
     require_ignored,
 )
 from clicklift.reduce.names import (
@@ -221,8 +222,9 @@ def find_form(table: Table, chosen: Mapping[str, Any], traits: Sequence[Column] 
     watched = (
         {"experiment": experiment_column(rest, chosen)} if chosen.get("experiment") is None else {}
     )
+    kept = kept_rows(table, tests)
     bought = purchase_columns(
-        table, [c for c in unused if c != user], columns.get("revenue"), grouped="users" in columns
+        kept, [c for c in unused if c != user], columns.get("revenue"), grouped="users" in columns
     )
     watched |= bought.watched
     columns |= {"revenue": bought.revenue} if bought.revenue else {}
