@@ -86,3 +86,9 @@ def test_an_id_that_is_the_same_throughout_names_no_users(warehouse, client):
     ]
     cells = read_cells(warehouse.load("daily", rows), {"database": warehouse.connection})
     assert (len(cells.regions), cells.outcomes.sum()) == (8, 120)
+
+
+def test_a_yes_or_no_about_email_is_no_address(warehouse):
+    table = warehouse.load("mailed", users(opened_email=lambda n: "yes" if n < 6 else "no"))
+    counts = cl.read_users(table, converted="opened_email", database=warehouse.connection)
+    assert (counts.control_converters, counts.treatment_converters) == (3, 3)

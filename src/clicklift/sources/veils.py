@@ -17,7 +17,8 @@ _PERSON = re.compile(
     r"id|(user|anonymous|pseudo|cookie|customer|visitor|client|device)+id|uid|user|cookie"
     r"|phone(number)?|(user|first|last|full)name|ip(address)?"
 )
-_ADDRESS = re.compile(r"(?!is|has).*(email(address|hash)?|phone(number)?)")
+_ANSWER = "is|has|sent|opened|clicked|received|got|saw|opt|smartphone|iphone"  # as `sent_email`
+_ADDRESS = re.compile(rf"(?!{_ANSWER}).*(email(address|hash)?|phone(number)?)")
 _ZONE = "Z|UTC|[-+][0-9:]{2,5}|(Africa|America|Asia|Australia|Europe|Pacific)/[A-Za-z_/]+"
 _CLOCK = rf"\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([aApP][mM]|{_ZONE})?"
 _YEAR, _MONTH = r"(19|20)\d\d", "([Jj]an|[Ff]eb|[Mm]a[ry]|[Aa]pr|[Jj]u[nl]|[Aa]ug|[Ss]ep|[Oo]ct"

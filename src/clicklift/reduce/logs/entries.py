@@ -21,11 +21,10 @@ from clicklift.reduce.logs.codes import (
     union,
 )
 from clicklift.reduce.logs.rules import Reading, Rules, shared_type
+from clicklift.reduce.logs.tally import tally
 from clicklift.sources.ids import IdType, untidy
-from clicklift.sources.instants import plausible
 
 FLAGS = ("mixed", "shown_early", "cut", "after_end", "moved", "unlisted", "two_units")
-STAMPS = {"least_stamp": "min", "greatest_stamp": "max"}  # of the steady columns' values
 _CODES = 1 << ARM_BITS
 _SPECIAL = _CODES - OTHER_ARM
 # Counted from mid-range, a time leaves room in 64 bits for a segment's code.
@@ -49,10 +48,9 @@ class Entries:
         self.engine, self.reading, self.rules = engine, reading, rules
         self.id_type = shared_type(reading.large)
         self.entry_log = LOGS.index(reading.entry.log.name)
-        self.filtered = any(rows.log.conditions for rows in reading.large)
+        self.filtered = reading.filtered
         self.units = "unit" in reading.entry.columns
         self.costs = [] if rules.window else reading.costs  # or else they are summed by window
-        self.stamps = STAMPS if "stamp" in reading.entry.columns else {}
         self.counts_shown = bool(rules.window) and reading.counts_ads
         # Where a join would read the logs again, rows are kept beside their group's figures.
         # That is slower, since it sorts them.
@@ -85,7 +83,7 @@ class Entries:
             f"{arm} AS arm",
         )
         yield Step("checked_rows", checked, Reuse.STREAMED)
-        yield from self._tally()
+        yield from tally(self.engine, self.reading, self.rules)
         # A user whose rows --where drops is counted. One of another test was never in this one.
         wheres = [
             f" OR (log = {self.entry_log} AND dropped = {number})"
@@ -150,46 +148,6 @@ class Entries:
         else:
             yield Step("members", select("each_id", own))
             yield Step("people", select("each_id GROUP BY 1", f"{unit} AS id", *_listed(columns)))
-
-    def _tally(self) -> Iterator[Step]:
-        rules = self.rules
-        late = rules.end and self.reading.counts_ads
-        keys = {
-            "late": self.engine.small_key(f"t >= {rules.end}") if late else None,
-            "log": "log" if self.reading.exposure else None,
-            "nobody": self.engine.small_key("nobody"),
-            "code": self.engine.small_key("arm"),
-            "dropped": "dropped" if self.filtered else None,
-            # Only by the days can a stray date be told from the end of the data.
-            "day": self.engine.quotient("t", DAY) if rules.open_ended else None,
-        }
-        counted = select(
-            f"checked_rows GROUP BY {', '.join(filter(None, keys.values()))}",
-            f"{keys['log'] or self.entry_log} AS log, {keys['nobody']} AS nameless",
-            f"{keys['code']} AS code",
-            f"{keys['dropped'] or 0} AS dropped, count(*) AS n, min(t) AS soonest",
-            "max(t) AS latest",
-            *(f"{end}(stamp) AS {name}" for name, end in self.stamps.items()),
-        )
-        yield Step("counted_rows", counted)
-        readable = f"code <> {UNREAD} AND {plausible('soonest')} AND {plausible('latest')}"
-        fates = [
-            ("dropped > 0", Fate.DROPPED),
-            ("nameless", Fate.NO_ID),
-            (f"NOT ({readable})", Fate.UNREADABLE),
-        ]
-        if late and not rules.window:
-            fates.append((f"log = {IMPRESSION} AND soonest >= {rules.end}", Fate.AFTER_WINDOW))
-        tally = select(
-            "counted_rows",
-            "log, 0 AS metric, code AS arm, n, 0 AS first_time",
-            f"0 AS copies, 0 AS doubtful, {flag(f'soonest >= {rules.end}') if late else 0} "
-            "AS after_end",
-            f"CASE WHEN dropped = 0 AND {plausible('latest')} THEN latest END AS last_time",
-            f"{first_fate(fates)} AS fate",
-            *self.stamps,
-        )
-        yield Step("entry_events", tally, Reuse.KEPT)
 
     def _per_user(self) -> Iterator[tuple[str, tuple[str, str]]]:
         """Yield each column of `people`, with the aggregate that makes it and what that reads."""

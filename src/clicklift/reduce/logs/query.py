@@ -16,6 +16,7 @@ from clicklift.reduce.logs.entries import FLAGS, Entries
 from clicklift.reduce.logs.events import events, judged_events, last_event
 from clicklift.reduce.logs.parts import Origin, counted
 from clicklift.reduce.logs.rules import Reading, Rules
+from clicklift.reduce.logs.tally import stamps_of
 
 _TALLY = ("log", "metric", "arm", "fate", "n", "first_time", "last_time", "copies", "doubtful")
 _TIMES = "(SELECT last_time FROM entry_events UNION ALL SELECT last_time FROM last_event) AS times"
@@ -33,7 +34,7 @@ def _result(origins: Sequence[Origin], names: Sequence[str]) -> str:
 def reduced(engine: Engine, reading: Reading, rules: Rules) -> tuple[Fetched, str]:
     """Run the reduction, and return its rows and its SQL."""
     entries = Entries(engine, reading, rules)
-    tally = Origin(Part.EVENTS, "entry_events", [*_TALLY, "after_end", *entries.stamps])
+    tally = Origin(Part.EVENTS, "entry_events", [*_TALLY, "after_end", *stamps_of(reading)])
     counting, origins = counted(entries)
     names = sorted({*CELL, *FLAGS, *chain(*(one.columns for one in (tally, *origins)))} - {"day"})
     steps, answers, scripts = [*events(reading), *entries.people()], [], []

@@ -25,9 +25,9 @@ from clicklift.reduce.logs.codes import (
     Fate,
     Part,
 )
-from clicklift.reduce.logs.entries import STAMPS
 from clicklift.reduce.logs.plan import Plan
 from clicklift.reduce.logs.rules import Reading, Rules
+from clicklift.reduce.logs.tally import STAMPS
 from clicklift.reduce.merging import derived_segment
 from clicklift.reduce.segments import spelled_alike
 from clicklift.sources.amounts import steady

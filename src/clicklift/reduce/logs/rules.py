@@ -124,6 +124,10 @@ class Reading(NamedTuple):
         return len(self.large) == 2
 
     @property
+    def filtered(self) -> bool:
+        return any(rows.log.conditions for rows in self.large)
+
+    @property
     def id_type(self) -> IdType:
         return shared_type(self.logs.values())
 
