@@ -122,11 +122,8 @@ def untidy(dialect: Dialect, text: str) -> str:
     )
 
 
-def ids(table: Table, column: Column, *, trim: bool) -> Ids:
-    """Decide how to read ids. With `trim`, every row is checked and tidied.
-
-    Without it, the query must look out for `untidy` ones, and then read again with it.
-    """
+def tidy_ids(table: Table, column: Column) -> Ids:
+    """Tidy every row's id. To spare a pass, the caller must look out for `rounded` texts."""
     if column.kind is Kind.INTEGER:
         return Ids(column.sql, True)
     if column.kind is Kind.FLOAT:
@@ -134,20 +131,22 @@ def ids(table: Table, column: Column, *, trim: bool) -> Ids:
         inexact = f"abs({number}) >= {column.exact_below} OR {number} <> floor({number})"
         table.refuse_any(column, inexact, _LOST_DIGITS)
         return Ids(f"CAST({number} AS BIGINT)", True)
-    first = table.glance()
-    odd = f"SELECT 1 AS odd FROM {first.sql} WHERE {untidy(first.engine, column.text)}"
+    return Ids(_tidied(table.engine, column.text), False)
+
+
+def ids(table: Table, column: Column, *, trim: bool) -> Ids:
+    """Decide how to read ids. With `trim`, every row is checked and tidied.
+
+    Without it, the query must look out for `untidy` ones, and then read again with it.
+    """
     if trim:
         refuse_rounded(table, column)
-    elif not first.engine.rows(f"{odd} LIMIT 1"):
-        return Ids(column.text, False)
+    elif column.kind not in (Kind.INTEGER, Kind.FLOAT):
+        first = table.glance()
+        odd = f"SELECT 1 AS odd FROM {first.sql} WHERE {untidy(first.engine, column.text)}"
+        if not first.engine.rows(f"{odd} LIMIT 1"):
+            return Ids(column.text, False)
     return tidy_ids(table, column)
-
-
-def tidy_ids(table: Table, column: Column) -> Ids:
-    """Tidy every row's id. To spare a pass, the caller must look out for `rounded` ones."""
-    if column.kind in (Kind.INTEGER, Kind.FLOAT):
-        return ids(table, column, trim=True)
-    return Ids(_tidied(table.engine, column.text), False)
 
 
 def refuse_rounded(table: Table, column: Column) -> None:

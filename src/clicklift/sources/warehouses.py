@@ -93,20 +93,22 @@ class WarehouseTable(Table):
         found = look.counted(columns) if self.partial or look.complete else None
         if found is None:
             rows = self.part.whole if self.part and self.partial else self
-            found, withheld = Labelled(self.veil, rows.sql, self.view, self.opened).counted(
-                columns, most
-            )
-            people = [one.name for one in self.opened if self.veil.names_people(one)]
-            people *= not any("user" in fold(name) for name in people)  # which leaves no doubt
-            for column in withheld:
-                raise InputError(
-                    f"{self.name}: some values of {quoted(column.name)} belong to one user each "
-                    "or are users' ids, and no id leaves the warehouse. Choose another column, or "
-                    "mend or group its values in a SELECT."
-                    + f" If {listed(people)} names no users, leave it out there."
-                    * bool(people)
-                )
+            labelled = Labelled(self.veil, rows.sql, self.view, self.opened)
+            found, withheld = labelled.counted(columns, most)
+            if withheld:
+                raise self._withheld(withheld[0])
         return dict(list(found.items())[: most + 1])
+
+    def _withheld(self, column: Column) -> InputError:
+        message = (
+            f"{self.name}: some values of {quoted(column.name)} belong to one user each or are "
+            "users' ids, and no id leaves the warehouse. Choose another column, or mend or group "
+            "its values in a SELECT."
+        )
+        people = [one.name for one in self.opened if self.veil.names_people(one)]
+        if people and not any("user" in fold(name) for name in people):
+            message += f" If {listed(people)} names no users, leave it out there."
+        return InputError(message)
 
     def has_row(self, condition: str, columns: Sequence[Column]) -> bool:
         seen = self._look().where(condition, columns).labels

@@ -127,7 +127,7 @@ class Entries:
         yield f"row_number() OVER (PARTITION BY {key} ORDER BY {key}) = 1 AS {leads}"
         for name, (function, value) in columns.items():
             terms = [f"{function}({value}) {over}"]
-            if function == "bit_or":  # BigQuery and Redshift have it only for a GROUP BY
+            if function == "bit_or":  # BigQuery has it only for a GROUP BY
                 bits = range(len(self.reading.arms.names) + _SPECIAL)
                 terms = [f"max(({value}) & {1 << bit}) {over}" for bit in bits]
             yield f"{' + '.join(terms)} AS {name}"
