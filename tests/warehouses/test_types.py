@@ -92,3 +92,10 @@ def test_a_yes_or_no_about_email_is_no_address(warehouse):
     table = warehouse.load("mailed", users(opened_email=lambda n: "yes" if n < 6 else "no"))
     counts = cl.read_users(table, converted="opened_email", database=warehouse.connection)
     assert (counts.control_converters, counts.treatment_converters) == (3, 3)
+
+
+@pytest.mark.parametrize("name", ["sent_to_email", "optional_phone"])
+def test_an_address_whose_name_begins_like_an_answer_names_people(warehouse, name):
+    table = warehouse.load("mailed", users(**{name: lambda n: f"contact {n % 3}"}))
+    with pytest.raises(cl.InputError, match="names people"):
+        cl.read_users(table, by=name, database=warehouse.connection)

@@ -17,7 +17,8 @@ _PERSON = re.compile(
     r"id|(user|anonymous|pseudo|cookie|customer|visitor|client|device)+id|uid|user|cookie"
     r"|phone(number)?|(user|first|last|full)name|ip(address)?"
 )
-_ANSWER = "is|has|sent|opened|clicked|received|got|saw|opt|smartphone|iphone"  # as `sent_email`
+# `sent_email` is a yes or a no, and `sent_to_email` an address.
+_ANSWER = "is|has|(sent|opened|clicked|received|got|saw|optin|optout)(email|phone)$|(smart|i)phone$"
 _ADDRESS = re.compile(rf"(?!{_ANSWER}).*(email(address|hash)?|phone(number)?)")
 _ZONE = "Z|UTC|[-+][0-9:]{2,5}|(Africa|America|Asia|Australia|Europe|Pacific)/[A-Za-z_/]+"
 _CLOCK = rf"\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([aApP][mM]|{_ZONE})?"
